@@ -1,0 +1,1 @@
+//! Object files, assembly text and the assembler's directives.

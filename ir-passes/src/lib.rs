@@ -1,0 +1,1 @@
+//! Analyses and passes on LLVM IR.

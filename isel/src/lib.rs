@@ -1,0 +1,1 @@
+//! Instruction selection, as far as all targets share it.

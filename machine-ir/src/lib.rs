@@ -1,0 +1,1 @@
+//! Machine functions and the target interface.

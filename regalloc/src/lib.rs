@@ -1,0 +1,1 @@
+//! Leaving SSA form and allocating registers.
