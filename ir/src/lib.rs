@@ -1,13 +1,42 @@
 //! LLVM IR: data model, readers, printer and verifier.
+//!
+//! [`read`] gives a [`Module`], which workers share. Each worker asks it for one function's [`Body`] at a time.
 
 mod align;
+mod attribute;
+mod body;
+mod constant;
 mod error;
+mod global;
 pub mod graph;
+mod input;
+mod intrinsic;
+mod keyword;
+mod layout;
+mod metadata;
+mod module;
+mod operation;
 mod pass;
+mod span;
 mod ty;
+mod type_table;
 
 pub use align::Align;
+pub use attribute::*;
+pub use body::*;
+pub use constant::*;
 pub use error::{Error, Position, Result};
+pub use global::*;
 pub use graph::Block;
+pub use input::{read, read_with_layout};
+pub use intrinsic::Intrinsic;
+pub use layout::DataLayout;
+pub use metadata::*;
+pub use module::{BodySource, Module};
+pub use operation::*;
 pub use pass::{Changed, Limits, Statistic, Statistics};
 pub use ty::{CompoundId, FloatKind, Type};
+pub use type_table::{Compound, FunctionType, StructType, TypeTable};
+
+/// How deep types, constants and inline metadata may nest. Readers refuse more, which bounds any recursion over them.
+pub const MAX_NESTING: u32 = 256;

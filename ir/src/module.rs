@@ -1,0 +1,164 @@
+//! A module: everything but the function bodies, which it hands out on request. Workers share it and only read it.
+
+use std::sync::Arc;
+
+use cranelift_entity::PrimaryMap;
+use rustc_hash::FxHashMap;
+
+use crate::{
+    AttachmentKind, AttributeList, AttributeListId, AttributeTable, Body, Comdat, ComdatId, ConstantPool, DataLayout,
+    Error, FunctionType, Global, GlobalId, Metadata, MetadataTable, MetadataView, NamedMetadata, NodeId, Result,
+    SyncScope, TypeTable,
+};
+
+/// Where the bodies of a module's functions come from.
+pub trait BodySource: Send + Sync {
+    /// Fills `body` with that of `function`, which is a definition. `body` has just been [reset](Body::reset).
+    fn load(&self, module: &Module, function: GlobalId, body: &mut Body) -> Result<()>;
+}
+
+#[derive(Default)]
+pub struct Module {
+    /// Empty if the module names none.
+    pub triple: String,
+    pub source_name: Vec<u8>,
+    /// Module-level assembly, each line ended by a newline.
+    pub assembly: Vec<u8>,
+    pub types: TypeTable,
+    /// In the order of the input. Add to it through [`Module::add_global`].
+    pub globals: PrimaryMap<GlobalId, Global>,
+    pub comdats: PrimaryMap<ComdatId, Comdat>,
+    /// The constants that globals refer to.
+    pub constants: ConstantPool,
+    pub attributes: AttributeTable,
+    pub metadata_table: MetadataTable,
+    pub named_metadata: Vec<NamedMetadata>,
+    layout: DataLayout,
+    globals_by_name: FxHashMap<Arc<[u8]>, GlobalId>,
+    attachment_kinds: Names,
+    sync_scopes: Names,
+    bodies: Option<Box<dyn BodySource>>,
+}
+
+impl Module {
+    #[inline]
+    pub fn layout(&self) -> &DataLayout {
+        &self.layout
+    }
+
+    pub fn set_layout(&mut self, layout: DataLayout) {
+        self.layout = layout;
+        self.types.forget_layouts();
+    }
+
+    /// Fails if the name is taken.
+    pub fn add_global(&mut self, global: Global) -> Result<GlobalId> {
+        if self.find_global(global.name()).is_some() {
+            return Err(Error::new(format!("redefinition of '@{}'", global.display_name())).at(global.position));
+        }
+        if !global.name().is_empty() {
+            self.globals_by_name.insert(global.shared_name(), self.globals.next_key());
+        }
+        Ok(self.globals.push(global))
+    }
+
+    pub fn find_global(&self, name: impl AsRef<[u8]>) -> Option<GlobalId> {
+        self.globals_by_name.get(name.as_ref()).copied()
+    }
+
+    /// The functions that have a body, in order.
+    pub fn definitions(&self) -> impl Iterator<Item = GlobalId> + '_ {
+        let has_body = |global: &Global| global.as_function().is_some_and(|function| function.has_body);
+        self.globals.iter().filter(move |(_, global)| has_body(global)).map(|(id, _)| id)
+    }
+
+    /// The type of `function`, which must be one.
+    pub fn signature(&self, function: GlobalId) -> &FunctionType {
+        self.types.as_function(self.globals[function].value_type).expect("a function has a function type")
+    }
+
+    /// The attributes of a function; none for any other global.
+    #[inline]
+    pub fn attributes_of(&self, global: GlobalId) -> &AttributeList {
+        let function = self.globals[global].as_function();
+        &self.attributes[function.map_or(AttributeListId::EMPTY, |function| function.attributes)]
+    }
+
+    pub fn set_body_source(&mut self, source: Box<dyn BodySource>) {
+        self.bodies = Some(source);
+    }
+
+    /// Replaces `body` by that of `function`. Any thread may ask, and as often as it likes.
+    pub fn load_body(&self, function: GlobalId, body: &mut Body) -> Result<()> {
+        let global = &self.globals[function];
+        let source = self.bodies.as_ref().filter(|_| global.as_function().is_some_and(|function| function.has_body));
+        let source = source.ok_or_else(|| Error::new(format!("'@{}' has no body", global.display_name())))?;
+        body.reset(function, &self.signature(function).parameters);
+        source.load(self, function, body).map_err(|error| error.in_function(global.display_name()))
+    }
+
+    /// Reads module-level metadata. For what a body refers to, use [`Body::metadata`].
+    pub fn metadata(&self) -> MetadataView<'_> {
+        MetadataView::new(&self.metadata_table, None)
+    }
+
+    /// The nodes of `!name`; none if it is absent.
+    pub fn named_nodes(&self, name: &str) -> &[NodeId] {
+        self.named_metadata.iter().find(|named| *named.name == *name.as_bytes()).map_or(&[], |named| &named.nodes)
+    }
+
+    /// The value of an entry of `!llvm.module.flags`.
+    pub fn flag(&self, name: &str) -> Option<Metadata> {
+        let metadata = self.metadata();
+        self.named_nodes("llvm.module.flags").iter().find_map(|&node| match *metadata.node(node).operands {
+            [_, key, value] if metadata.string(key) == Some(name.as_bytes()) => Some(value),
+            _ => None,
+        })
+    }
+
+    pub fn integer_flag(&self, name: &str) -> Option<u64> {
+        self.flag(name)?.as_integer()
+    }
+
+    pub fn intern_attachment_kind(&mut self, name: &[u8]) -> AttachmentKind {
+        AttachmentKind(self.attachment_kinds.intern(AttachmentKind::FIXED_NAMES, name))
+    }
+
+    pub fn attachment_name(&self, kind: AttachmentKind) -> &[u8] {
+        self.attachment_kinds.name(AttachmentKind::FIXED_NAMES, kind.0)
+    }
+
+    pub fn intern_sync_scope(&mut self, name: &[u8]) -> Result<SyncScope> {
+        let number = self.sync_scopes.intern(FIXED_SCOPES, name);
+        u8::try_from(number).map(SyncScope).map_err(|_| Error::unsupported("a 257th synchronization scope"))
+    }
+
+    pub fn sync_scope_name(&self, scope: SyncScope) -> &[u8] {
+        self.sync_scopes.name(FIXED_SCOPES, scope.0.into())
+    }
+}
+
+const FIXED_SCOPES: &[&str] = &["singlethread", ""];
+
+/// Numbers the names that a module adds to a fixed list.
+#[derive(Default)]
+struct Names {
+    added: Vec<Box<[u8]>>,
+    numbers: FxHashMap<Box<[u8]>, u32>,
+}
+
+impl Names {
+    fn intern(&mut self, fixed: &[&str], name: &[u8]) -> u32 {
+        if let Some(number) = fixed.iter().position(|known| known.as_bytes() == name) {
+            return number as u32;
+        }
+        *self.numbers.entry(name.into()).or_insert_with(|| {
+            self.added.push(name.into());
+            (fixed.len() + self.added.len() - 1) as u32
+        })
+    }
+
+    fn name(&self, fixed: &[&'static str], number: u32) -> &[u8] {
+        fixed.get(number as usize).map_or_else(|| &*self.added[number as usize - fixed.len()], |name| name.as_bytes())
+    }
+}
