@@ -1,1 +1,5 @@
 //! The x86-64 target.
+
+pub mod address;
+pub mod condition;
+pub mod registers;

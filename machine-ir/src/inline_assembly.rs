@@ -1,0 +1,38 @@
+//! Inline assembly, between the translator, which settles its constraints, and the assembler, which reads its text.
+
+use cranelift_entity::entity_impl;
+use llc_ir::Position;
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct InlineAssemblyId(u32);
+entity_impl!(InlineAssemblyId, "asm");
+
+/// What the first operand of an `INLINE_ASM` names. Clobbered registers are implicit definitions after the operands.
+#[derive(Clone, Debug)]
+pub struct InlineAssembly {
+    /// The text as the IR has it, with `$0`, `${0:k}` and `$$`.
+    pub template: Vec<u8>,
+    pub is_intel_dialect: bool,
+    /// What `$0`, `$1` and so on stand for.
+    pub operands: Vec<AssemblyOperand>,
+    /// Where the call stands in a text input.
+    pub position: Option<Position>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct AssemblyOperand {
+    /// The index of its first operand in the instruction.
+    pub index: u16,
+    pub kind: AssemblyOperandKind,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum AssemblyOperandKind {
+    /// A register, by default spelled for a value of this many bits.
+    Register { bits: u32 },
+    /// Two operands: a register or a slot, and an offset from it.
+    Memory,
+    /// A number or a symbol.
+    Immediate,
+    Block,
+}

@@ -1,0 +1,107 @@
+//! The choices that steer code generation for a function.
+
+use std::ops::{BitOr, BitOrAssign};
+
+use llc_ir::Limits;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum OptLevel {
+    O0,
+    O1,
+    #[default]
+    O2,
+    O3,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum RelocationModel {
+    /// An executable at a fixed address.
+    #[default]
+    Static,
+    /// A position-independent executable.
+    Pie,
+    /// A shared library.
+    Pic,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum CodeModel {
+    /// Code and data lie within 2 GiB.
+    #[default]
+    Small,
+}
+
+/// Which functions keep a frame pointer.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum FramePointer {
+    /// Only those that cannot do without.
+    #[default]
+    None,
+    NonLeaf,
+    All,
+}
+
+/// A set of a target's instruction-set extensions. The target names the bits.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Features(pub u128);
+
+impl Features {
+    pub const NONE: Features = Features(0);
+
+    pub const fn contains(self, other: Features) -> bool {
+        self.0 & other.0 == other.0
+    }
+
+    pub const fn union(self, other: Features) -> Features {
+        Features(self.0 | other.0)
+    }
+
+    pub const fn without(self, other: Features) -> Features {
+        Features(self.0 & !other.0)
+    }
+}
+
+impl BitOr for Features {
+    type Output = Features;
+
+    fn bitor(self, other: Features) -> Features {
+        self.union(other)
+    }
+}
+
+impl BitOrAssign for Features {
+    fn bitor_assign(&mut self, other: Features) {
+        *self = self.union(other);
+    }
+}
+
+/// The command line, as the module's flags and the function's attributes amend it.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Options {
+    pub level: OptLevel,
+    pub features: Features,
+    pub relocation_model: RelocationModel,
+    pub code_model: CodeModel,
+    pub frame_pointer: FramePointer,
+    /// Call library functions through the global offset table.
+    pub library_calls_use_got: bool,
+    /// Make `unreachable` trap.
+    pub trap_unreachable: bool,
+    /// But not behind a call that does not return.
+    pub no_trap_after_noreturn: bool,
+    /// Give `fastcc` the guarantee of `tailcc`.
+    pub guaranteed_tail_calls: bool,
+    /// Run the machine verifier after every pass, and the allocation checker.
+    pub verify: bool,
+    pub limits: Limits,
+}
+
+impl Options {
+    pub fn is_position_independent(&self) -> bool {
+        self.relocation_model != RelocationModel::Static
+    }
+
+    pub fn optimizes(&self) -> bool {
+        self.level > OptLevel::O0
+    }
+}
