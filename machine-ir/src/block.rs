@@ -1,6 +1,7 @@
 //! Blocks and the edges between them.
 
 use cranelift_entity::packed_option::PackedOption;
+use llc_ir::BlockLabel;
 use llc_ir::graph::{Graph, Probability};
 use smallvec::SmallVec;
 
@@ -31,7 +32,7 @@ pub struct BlockData {
     predecessors: SmallVec<[Block; 4]>,
     pub align: Align,
     /// The number by which `blockaddress` constants know the block. Such a block is never removed or merged away.
-    pub label: Option<u16>,
+    pub label: Option<BlockLabel>,
     pub is_landing_pad: bool,
 }
 
@@ -142,7 +143,11 @@ impl MachineFunction {
                 *operand = Operand::Block(new);
             }
             if let Some(table) = self.jump_table_of(terminator) {
-                self.jump_tables[table].targets.iter_mut().filter(|target| **target == old).for_each(|target| *target = new);
+                self.jump_tables[table]
+                    .targets
+                    .iter_mut()
+                    .filter(|target| **target == old)
+                    .for_each(|target| *target = new);
             }
             cursor = self[terminator].previous();
         }

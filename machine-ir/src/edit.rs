@@ -5,10 +5,11 @@
 
 use cranelift_entity::SecondaryMap;
 use cranelift_entity::packed_option::PackedOption;
-use llc_ir::Location;
+use llc_ir::LocationId;
 
 use crate::{
-    Block, Definition, Hints, Inst, InstData, MachineFunction, Opcode, Operand, OperandInfo, Properties, Reg, Role, VReg, op,
+    Block, Definition, Hints, Inst, InstData, MachineFunction, Opcode, Operand, OperandInfo, Properties, Reg, Role,
+    VReg, op,
 };
 
 /// A place between instructions. Several inserted at one point stand in the order of insertion.
@@ -66,11 +67,11 @@ impl MachineFunction {
             Point::Before(inst) => Some(inst),
             Point::End(block) => self[block].last(),
         };
-        let location = neighbour.map_or(Location::default(), |inst| self[inst].location);
+        let location = neighbour.map_or(LocationId::default(), |inst| self[inst].location);
         self.insert_located(point, location, opcode, operands)
     }
 
-    pub fn insert_located(&mut self, point: Point, location: Location, opcode: Opcode, operands: &[Operand]) -> Inst {
+    pub fn insert_located(&mut self, point: Point, location: LocationId, opcode: Opcode, operands: &[Operand]) -> Inst {
         let inst = self.insts.next_key();
         let (first_operand, operand_count) = self.push_operands(inst, opcode, operands);
         self.insts.push(InstData {
@@ -99,7 +100,8 @@ impl MachineFunction {
     pub fn insert_clone(&mut self, point: Point, original: Inst) -> Inst {
         let data = self[original];
         let first_operand = self.operands.len() as u32;
-        self.operands.extend_from_within(data.first_operand as usize..(data.first_operand + data.operand_count) as usize);
+        self.operands
+            .extend_from_within(data.first_operand as usize..(data.first_operand + data.operand_count) as usize);
         let inst = self.insts.push(InstData { first_operand, ..data });
         self.link(inst, point);
         inst

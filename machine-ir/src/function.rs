@@ -4,13 +4,13 @@ use std::borrow::Cow;
 use std::ops::{Index, IndexMut};
 
 use cranelift_entity::PrimaryMap;
-use llc_ir::{GlobalId, Statistics};
+use llc_ir::{BlockLabel, FloatPredicate, GlobalId, IntPredicate, Statistics};
 use rustc_hash::FxHashMap;
 
 use crate::{
-    AccessId, Block, BlockData, Features, Frame, InlineAssembly, InlineAssemblyId, Inst, InstData, JumpTable, JumpTableId,
-    MemoryAccess, NameId, Opcode, OpcodeInfo, Operand, Options, PoolEntry, PoolId, Properties, RegisterInfo, Target, Units,
-    VReg, VRegData, op,
+    AccessId, Block, BlockData, Features, Frame, InlineAssembly, InlineAssemblyId, Inst, InstData, JumpTable,
+    JumpTableId, LabelId, MemoryAccess, NameId, Opcode, OpcodeInfo, Operand, Options, PoolEntry, PoolId, Properties,
+    RegisterInfo, Target, Units, VReg, VRegData, op,
 };
 
 /// How far a function has come. Each stage implies those before it.
@@ -75,6 +75,8 @@ pub struct MachineFunction {
     pub accesses: PrimaryMap<AccessId, MemoryAccess>,
     pub frame: Frame,
     pub names: PrimaryMap<NameId, Cow<'static, str>>,
+    /// Each is a function and the [label](BlockData::label) of one of its blocks.
+    pub labels: PrimaryMap<LabelId, (GlobalId, BlockLabel)>,
     pub pool: PrimaryMap<PoolId, PoolEntry>,
     pub(crate) pool_index: FxHashMap<PoolEntry, PoolId>,
     pub jump_tables: PrimaryMap<JumpTableId, JumpTable>,
@@ -104,6 +106,7 @@ impl MachineFunction {
             accesses: PrimaryMap::new(),
             frame: Frame::default(),
             names: PrimaryMap::new(),
+            labels: PrimaryMap::new(),
             pool: PrimaryMap::new(),
             pool_index: FxHashMap::default(),
             jump_tables: PrimaryMap::new(),
@@ -185,6 +188,17 @@ impl MachineFunction {
     #[track_caller]
     pub fn imm(&self, inst: Inst, index: usize) -> i64 {
         self.operands(inst)[index].as_imm().expect("the operand is a number")
+    }
+
+    /// The predicate of an `ICMP`.
+    #[inline]
+    pub fn int_predicate(&self, compare: Inst) -> IntPredicate {
+        IntPredicate::ALL[self.imm(compare, 3) as usize]
+    }
+
+    /// The predicate of an `FCMP`.
+    pub fn float_predicate(&self, compare: Inst) -> FloatPredicate {
+        FloatPredicate::ALL[self.imm(compare, 3) as usize]
     }
 
     #[inline]

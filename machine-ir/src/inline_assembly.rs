@@ -29,7 +29,9 @@ pub struct AssemblyOperand {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum AssemblyOperandKind {
     /// A register, by default spelled for a value of this many bits.
-    Register { bits: u32 },
+    Register {
+        bits: u32,
+    },
     /// Two operands: a register or a slot, and an offset from it.
     Memory,
     /// A number or a symbol.

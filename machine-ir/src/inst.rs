@@ -2,7 +2,7 @@
 
 use cranelift_entity::entity_impl;
 use cranelift_entity::packed_option::PackedOption;
-use llc_ir::Location;
+use llc_ir::LocationId;
 
 use crate::{AccessId, Block, Opcode, Properties};
 
@@ -40,7 +40,7 @@ pub struct InstData {
     pub properties: Properties,
     /// What is known of the memory that it touches. Without it, the access may be to anything.
     pub access: PackedOption<AccessId>,
-    pub location: Location,
+    pub location: LocationId,
     pub(crate) first_operand: u32,
     pub(crate) operand_count: u32,
     pub(crate) block: PackedOption<Block>,

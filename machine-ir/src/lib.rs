@@ -48,6 +48,6 @@ pub use operand::{Operand, RegOperand, Role};
 pub use options::{CodeModel, Features, FramePointer, OptLevel, Options, RelocationModel};
 pub use print::FunctionText;
 pub use register::{Bank, ClassId, PhysReg, PhysRegInfo, Reg, RegisterClass, RegisterInfo, Units, VReg};
-pub use symbol::{JumpTable, JumpTableId, NameId, PoolEntry, PoolId, Reference, Symbol, SymbolRef};
+pub use symbol::{JumpTable, JumpTableId, LabelId, NameId, PoolEntry, PoolId, Reference, Symbol, SymbolRef};
 pub use target::Target;
 pub use value::{Definition, Leaf, VRegData, Words};

@@ -38,15 +38,14 @@ pub struct MemoryAccess {
     pub bytes: u32,
     pub align: Align,
     pub flags: AccessFlags,
-    /// `None` unless the access is atomic.
-    pub ordering: Option<Ordering>,
+    pub ordering: Ordering,
     pub address_space: u16,
 }
 
 impl MemoryAccess {
     pub fn unknown(bytes: u32, align: Align) -> MemoryAccess {
         let (object, flags) = (MemoryObject::Unknown, AccessFlags::empty());
-        MemoryAccess { object, offset: None, bytes, align, flags, ordering: None, address_space: 0 }
+        MemoryAccess { object, offset: None, bytes, align, flags, ordering: Ordering::NotAtomic, address_space: 0 }
     }
 
     /// A load from the constant pool, the global offset table or the like.
@@ -63,7 +62,7 @@ impl MemoryAccess {
 
     /// Whether it may be moved, merged, narrowed or dropped.
     pub fn is_plain(&self) -> bool {
-        self.ordering.is_none() && !self.flags.contains(AccessFlags::VOLATILE)
+        self.ordering == Ordering::NotAtomic && !self.flags.contains(AccessFlags::VOLATILE)
     }
 
     fn may_overlap_in_one_object(&self, other: &MemoryAccess) -> bool {
@@ -115,12 +114,15 @@ impl MachineFunction {
         if !one.has(touches_memory) || !other.has(touches_memory) {
             return false;
         }
-        let is_invariant = |inst| {
+        let is_invariant = |inst: Inst| {
             !self[inst].has(Properties::OBSERVABLE)
                 && self.access(inst).is_some_and(|access| access.flags.contains(AccessFlags::INVARIANT))
         };
         let both = one.properties | other.properties;
-        if !both.intersects(Properties::STORES | Properties::SIDE_EFFECTS) || is_invariant(first) || is_invariant(second) {
+        if !both.intersects(Properties::STORES | Properties::SIDE_EFFECTS)
+            || is_invariant(first)
+            || is_invariant(second)
+        {
             return false;
         }
         match (self.access(first), self.access(second)) {

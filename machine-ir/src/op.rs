@@ -166,7 +166,7 @@ opcodes! {
     LOAD: LOADS;
     /// `value, address`
     STORE: STORES;
-    /// `old, address, value, operation`
+    /// `old, address, value, operation`, the last an index into [`AtomicOp::ALL`](llc_ir::AtomicOp).
     ATOMIC_RMW: LOADS STORES SIDE_EFFECTS;
     /// `old, succeeded, address, expected, new`
     CMPXCHG: LOADS STORES SIDE_EFFECTS;

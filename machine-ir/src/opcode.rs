@@ -108,7 +108,16 @@ impl OpcodeInfo {
     /// A row with no operands, from which others are made by update syntax.
     pub const fn new(name: &'static str, properties: Properties) -> OpcodeInfo {
         let features = Features::NONE;
-        OpcodeInfo { name, operands: &[], implicit_defs: &[], implicit_uses: &[], properties, features, latency: 1, memory_bytes: 0 }
+        OpcodeInfo {
+            name,
+            operands: &[],
+            implicit_defs: &[],
+            implicit_uses: &[],
+            properties,
+            features,
+            latency: 1,
+            memory_bytes: 0,
+        }
     }
 
     /// The index of the first operand of the address.

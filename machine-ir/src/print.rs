@@ -2,11 +2,11 @@
 
 use std::fmt::{self, Display, Formatter, Write};
 
-use llc_ir::{GlobalId, Module};
+use llc_ir::{GlobalId, Module, Ordering};
 
 use crate::{
-    AccessFlags, Block, EdgeKind, Inst, Leaf, MachineFunction, MemoryAccess, MemoryObject, Operand, Properties, Reference,
-    RegOperand, Role, SlotKind, Stage, Symbol, SymbolRef, VReg,
+    AccessFlags, Block, EdgeKind, Inst, Leaf, MachineFunction, MemoryAccess, MemoryObject, Operand, Properties,
+    Reference, RegOperand, Role, SlotKind, Stage, Symbol, SymbolRef, VReg,
 };
 
 /// Displays a function, from `# Machine code for function` to `# End machine code for function`.
@@ -36,7 +36,7 @@ impl FunctionText<'_> {
     }
 
     fn name(&self, global: GlobalId) -> impl Display {
-        self.module.display_name(global)
+        self.module.globals[global].display_name()
     }
 
     fn tables(&self, out: &mut Formatter) -> fmt::Result {
@@ -68,7 +68,7 @@ impl FunctionText<'_> {
         let data = &self.function[block];
         write!(out, "\nbb.{}", block.as_u32())?;
         if let Some(label) = data.label {
-            write!(out, " (label {label})")?;
+            write!(out, " ({label})")?;
         }
         if data.is_landing_pad {
             out.write_str(" (landing-pad)")?;
@@ -165,7 +165,10 @@ impl FunctionText<'_> {
             Symbol::External(name) => write!(out, "&{}", self.function.names[name]),
             Symbol::Pool(id) => write!(out, "{id}"),
             Symbol::JumpTable(id) => write!(out, "{id}"),
-            Symbol::Label(function, label) => write!(out, "label(@{}, {label})", self.name(function)),
+            Symbol::Label(id) => {
+                let (function, label) = self.function.labels[id];
+                write!(out, "blockaddress(@{}, {label})", self.name(function))
+            }
         }?;
         if symbol.reference != Reference::Direct {
             write!(out, "@{:?}", symbol.reference)?;
@@ -178,8 +181,8 @@ impl FunctionText<'_> {
         for (name, _) in AccessFlags::iter_names(&access.flags) {
             write!(out, "{} ", name.to_ascii_lowercase())?;
         }
-        if let Some(ordering) = access.ordering {
-            write!(out, "{ordering:?} ")?;
+        if access.ordering != Ordering::NotAtomic {
+            write!(out, "{} ", access.ordering)?;
         }
         write!(out, "{} bytes", access.bytes)?;
         match access.object {

@@ -16,6 +16,11 @@ use crate::{Align, Block, MachineFunction};
 pub struct NameId(u32);
 entity_impl!(NameId, "name");
 
+/// A block whose address is taken, perhaps of another function: see [`MachineFunction::labels`].
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct LabelId(u32);
+entity_impl!(LabelId, "label");
+
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct PoolId(u32);
 entity_impl!(PoolId, "%const.");
@@ -30,8 +35,7 @@ pub enum Symbol {
     External(NameId),
     Pool(PoolId),
     JumpTable(JumpTableId),
-    /// The block of a function that has this [label](crate::BlockData::label).
-    Label(GlobalId, u16),
+    Label(LabelId),
 }
 
 /// What is wanted of a symbol. The opcode decides whether that is absolute or relative, and which bits of it.

@@ -26,7 +26,8 @@ pub trait Target: Sync {
     /// Rewrites an instruction in place so that it works on a spill slot instead of a register. `operands` are all the
     /// indices at which the register stands: one use, one definition, or a definition and its tied use. The slot holds
     /// the first `bytes` bytes of the register, and a definition must write all of them.
-    fn fold_slot(&self, function: &mut MachineFunction, inst: Inst, operands: &[usize], slot: Slot, bytes: u16) -> bool;
+    fn fold_slot(&self, function: &mut MachineFunction, inst: Inst, operands: &[usize], slot: Slot, bytes: u16)
+    -> bool;
 
     /// Rewrites an instruction in place so that it does the work of `load` for its use at index `operand`. The caller
     /// has made sure that the address and the memory are the same at both, and removes the load if it is then dead.

@@ -27,8 +27,22 @@ impl Condition {
     pub const ALL: [Condition; 16] = {
         use Condition::*;
         [
-            Overflow, NoOverflow, Below, AboveOrEqual, Equal, NotEqual, BelowOrEqual, Above, Sign, NoSign, Parity,
-            NoParity, Less, GreaterOrEqual, LessOrEqual, Greater,
+            Overflow,
+            NoOverflow,
+            Below,
+            AboveOrEqual,
+            Equal,
+            NotEqual,
+            BelowOrEqual,
+            Above,
+            Sign,
+            NoSign,
+            Parity,
+            NoParity,
+            Less,
+            GreaterOrEqual,
+            LessOrEqual,
+            Greater,
         ]
     };
 
