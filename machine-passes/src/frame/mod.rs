@@ -1,0 +1,59 @@
+//! The passes that give an allocated function its stack frame.
+//!
+//! They decide what the frame holds, in which order, and where it is set up and torn down. The target, through
+//! [`FrameLowering`], decides its shape and writes the instructions.
+
+pub mod prologue_epilogue;
+pub mod pseudos;
+mod slots;
+pub mod unwind;
+
+use llc_ir::Result;
+use llc_machine_ir::{Align, Block, Inst, MachineFunction, Units};
+
+/// What a frame must hold.
+#[derive(Clone, Copy, Debug)]
+pub struct FrameContents {
+    /// The callee-saved units that the function changes.
+    pub saved: Units,
+    /// The size of the area of slots, with the outgoing arguments at its bottom. A slot's `offset` counts from there.
+    pub slot_bytes: u64,
+    /// The alignment that the bottom of that area needs for all but the outgoing arguments.
+    pub slot_align: Align,
+    pub has_calls: bool,
+}
+
+pub trait FrameLowering {
+    /// The alignment of the stack at a call. Spill slots get no more than this.
+    fn stack_align(&self) -> Align;
+
+    /// Whether slots are addressed from a frame pointer above them, so that the shortest offsets are at the top.
+    fn addresses_slots_from_above(&self, function: &MachineFunction) -> bool;
+
+    /// Whether the prologue could stand at the start of any block, whichever registers are live there.
+    fn can_move_prologue(&self, function: &MachineFunction) -> bool;
+
+    fn plan_frame(&self, function: &MachineFunction, contents: FrameContents) -> Result<Box<dyn FramePlan>>;
+
+    /// Turns a `COPY`, a `SPILL` or a `RELOAD` into real instructions.
+    fn expand_pseudo(&self, function: &mut MachineFunction, inst: Inst);
+}
+
+/// The shape of one function's frame. The code that it inserts keeps the [unwind state](unwind::insert_state) right
+/// at every instruction.
+pub trait FramePlan {
+    /// The bytes of stack that the function takes.
+    fn size(&self) -> u64;
+
+    /// Replaces the slot at `index`, and the offset behind it, with a register and an offset.
+    fn address_slot(&self, function: &mut MachineFunction, inst: Inst, index: usize) -> Result<()>;
+
+    /// Replaces one of the target's pseudo instructions that have the property `FRAME`.
+    fn lower_adjustment(&self, function: &mut MachineFunction, inst: Inst);
+
+    /// Sets the frame up at the start of `block`, which it may split.
+    fn insert_prologue(&self, function: &mut MachineFunction, block: Block) -> Result<()>;
+
+    /// Tears the frame down before a return or a tail call.
+    fn insert_epilogue(&self, function: &mut MachineFunction, exit: Inst) -> Result<()>;
+}
