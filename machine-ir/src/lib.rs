@@ -33,6 +33,7 @@ mod register;
 mod symbol;
 mod target;
 mod value;
+mod verify;
 
 pub use analysis::{Analyses, PhysicalLiveness, UseCounts};
 pub use block::{BlockData, Edge, EdgeKind};
@@ -51,3 +52,4 @@ pub use register::{Bank, ClassId, PhysReg, PhysRegInfo, Reg, RegisterClass, Regi
 pub use symbol::{JumpTable, JumpTableId, LabelId, NameId, PoolEntry, PoolId, Reference, Symbol, SymbolRef};
 pub use target::Target;
 pub use value::{Definition, Leaf, VRegData, Words};
+pub use verify::verify;
