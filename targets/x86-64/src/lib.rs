@@ -2,4 +2,12 @@
 
 pub mod address;
 pub mod condition;
+pub mod features;
+mod fold;
+pub mod opcodes;
 pub mod registers;
+mod target;
+
+/// The target. It implements the traits of machine functions, selection, frames and emission.
+#[derive(Clone, Copy, Debug)]
+pub struct X86_64;

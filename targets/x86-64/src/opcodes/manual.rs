@@ -1,0 +1,72 @@
+//! The rows of the instruction table that are no single form of the instruction set: control flow and pseudos.
+//!
+//! A row is `NAME [operands] PROPERTIES { other fields };`. One that is not `PSEUDO` needs a case in `encoding::lower`.
+
+use llc_machine_ir::OperandInfo::{Address, Block, Def, Immediate, Use};
+use llc_machine_ir::{Opcode, OpcodeInfo, Properties};
+
+use crate::features;
+use crate::registers::{GENERAL, RAX, RCX, RDI, RSI, VECTOR};
+
+macro_rules! rows {
+    ($($(#[$documentation:meta])* $name:ident [$($operand:expr),*] $($property:ident)* $({ $($field:ident: $value:expr),* })?;)*) => {
+        #[allow(non_camel_case_types, clippy::upper_case_acronyms)]
+        enum Number { $($name),* }
+
+        $($(#[$documentation])* pub const $name: Opcode = Opcode::target(super::GENERATED_COUNT as u16 + Number::$name as u16);)*
+
+        pub(super) const ROWS: &[OpcodeInfo] = &[$(OpcodeInfo {
+            operands: &[$($operand),*],
+            $($($field: $value,)*)?
+            ..OpcodeInfo::new(stringify!($name), Properties::empty()$(.union(Properties::$property))*)
+        }),*];
+    };
+}
+
+rows! {
+    /// `block, condition`
+    JCC [Block, Immediate] TERMINATOR READS_FLAGS;
+    /// The symbol of a jump table may follow.
+    JMP_R64 [Use(GENERAL)] TERMINATOR BARRIER INDIRECT VARIADIC;
+    JMP_M64 [Address, Address, Address, Address] TERMINATOR BARRIER INDIRECT VARIADIC LOADS { memory_bytes: 8 };
+
+    /// `symbol, clobbers, implicit registers...`
+    CALL_I [Immediate] CALL LOADS STORES SIDE_EFFECTS WRITES_FLAGS VARIADIC;
+    CALL_R64 [Use(GENERAL)] CALL LOADS STORES SIDE_EFFECTS WRITES_FLAGS VARIADIC;
+    CALL_M64 [Address, Address, Address, Address] CALL LOADS STORES SIDE_EFFECTS WRITES_FLAGS VARIADIC { memory_bytes: 8 };
+    /// `implicit registers...`
+    RET [] TERMINATOR BARRIER RETURN VARIADIC;
+    /// `popped_bytes, implicit registers...`
+    RET_I [Immediate] TERMINATOR BARRIER RETURN VARIADIC;
+    /// `symbol, argument_bytes, stack_shift, implicit registers...`: a jump, once the epilogue has moved the arguments.
+    TAIL_CALL_I [Immediate, Immediate, Immediate] TERMINATOR BARRIER RETURN LOADS STORES SIDE_EFFECTS VARIADIC;
+    TAIL_CALL_R64 [Use(GENERAL), Immediate, Immediate] TERMINATOR BARRIER RETURN LOADS STORES SIDE_EFFECTS VARIADIC;
+    /// The address is that of an entry of the global offset table.
+    TAIL_CALL_M64 [Address, Address, Address, Address, Immediate, Immediate]
+        TERMINATOR BARRIER RETURN LOADS STORES SIDE_EFFECTS VARIADIC { memory_bytes: 8 };
+
+    /// `symbol, clobbers, implicit definition of rax`: the call of `__tls_get_addr`, in the bytes that linkers rewrite.
+    TLS_GENERAL_DYNAMIC [Immediate] CALL LOADS STORES SIDE_EFFECTS WRITES_FLAGS VARIADIC;
+    TLS_LOCAL_DYNAMIC [Immediate] CALL LOADS STORES SIDE_EFFECTS WRITES_FLAGS VARIADIC;
+
+    /// `xorps`, or with AVX `vxorps`, which clears the whole `ymm` register.
+    ZERO_X [Def(VECTOR)] REMATERIALIZABLE CHEAP { features: features::SSE };
+    /// `pcmpeqd` or `vpcmpeqd`
+    ONES_X [Def(VECTOR)] REMATERIALIZABLE CHEAP { features: features::SSE2 };
+    ONES_Y [Def(VECTOR)] REMATERIALIZABLE CHEAP { features: features::AVX2 };
+    /// `xor`
+    ZERO_R32 [Def(GENERAL)] WRITES_FLAGS ZEROES_UPPER_BITS CHEAP;
+    /// `sbb` of a register from itself: all ones if the carry is set, else zero.
+    CARRY_MASK_R32 [Def(GENERAL)] READS_FLAGS WRITES_FLAGS ZEROES_UPPER_BITS;
+    CARRY_MASK_R64 [Def(GENERAL)] READS_FLAGS WRITES_FLAGS;
+    /// `kind`: the trap of the undefined-behaviour sanitizer, which has its kind in the displacement.
+    UD1_I [Immediate] SIDE_EFFECTS;
+
+    /// `bytes`: takes back the stack that a callee has removed.
+    UNDO_CALLEE_POP [Immediate] PSEUDO FRAME SIDE_EFFECTS;
+
+    REP_MOVSB [] LOADS STORES { implicit_defs: &[RCX, RSI, RDI], implicit_uses: &[RCX, RSI, RDI] };
+    REP_MOVSQ [] LOADS STORES { implicit_defs: &[RCX, RSI, RDI], implicit_uses: &[RCX, RSI, RDI] };
+    REP_STOSB [] STORES { implicit_defs: &[RCX, RDI], implicit_uses: &[RAX, RCX, RDI] };
+    REP_STOSQ [] STORES { implicit_defs: &[RCX, RDI], implicit_uses: &[RAX, RCX, RDI] };
+}
