@@ -2,5 +2,7 @@
 
 pub mod bits;
 mod builder;
+pub mod legalize;
+mod shorthand;
 
 pub use builder::Builder;
