@@ -18,6 +18,7 @@ mod module;
 mod operation;
 mod pass;
 mod span;
+mod target;
 mod ty;
 mod type_table;
 
@@ -35,6 +36,7 @@ pub use metadata::*;
 pub use module::{BodySource, Module};
 pub use operation::*;
 pub use pass::{Changed, Limits, Statistic, Statistics};
+pub use target::{AtomicUpdate, TargetInfo};
 pub use ty::{CompoundId, FloatKind, Type};
 pub use type_table::{Compound, FunctionType, StructType, TypeTable};
 

@@ -22,6 +22,8 @@ bitflags::bitflags! {
         const PLAIN_CALL = 1 << 7;
         const MUST_TAIL = 1 << 8;
         const BUNDLES = 1 << 9;
+        /// A pointer into an address space other than 0.
+        const ADDRESS_SPACE = 1 << 10;
     }
 }
 
@@ -99,6 +101,8 @@ impl Contents {
             self.features |= Features::VECTOR;
         } else if ty.as_compound().is_some() {
             self.features |= Features::COMPOUND;
+        } else if ty.is_pointer() && ty != Type::PTR {
+            self.features |= Features::ADDRESS_SPACE;
         }
         if ty.element_bits() > 128 {
             self.features |= Features::HUGE_INTEGER;

@@ -7,7 +7,10 @@ mod fold;
 mod legality;
 pub mod opcodes;
 pub mod registers;
+mod subtarget;
 mod target;
+
+pub use subtarget::Subtarget;
 
 /// The target. It implements the traits of machine functions, selection, frames and emission.
 #[derive(Clone, Copy, Debug)]

@@ -1,0 +1,13 @@
+//! The passes that prepare LLVM IR for instruction selection.
+
+mod atomic_library;
+pub mod atomics;
+pub mod constant_intrinsics;
+pub mod masked_memory;
+pub mod memory_intrinsics;
+pub mod reductions;
+pub mod stack_protector;
+pub mod unreachable_blocks;
+pub mod wide_conversion;
+pub mod wide_division;
+mod wide_integer;

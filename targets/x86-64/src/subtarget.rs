@@ -1,0 +1,44 @@
+//! What passes on LLVM IR need to know of x86-64.
+
+use llc_ir::{AtomicOp, AtomicUpdate, TargetInfo, Type};
+use llc_machine_ir::Features;
+
+use crate::features;
+
+/// The target with the features of one function.
+#[derive(Clone, Copy, Debug)]
+pub struct Subtarget {
+    pub features: Features,
+}
+
+fn fits_general_register(ty: Type) -> bool {
+    ty.is_pointer() || (ty.is_integer() && ty.bits() <= 64)
+}
+
+impl TargetInfo for Subtarget {
+    fn max_atomic_bytes(&self) -> u64 {
+        if self.features.contains(features::CX16) { 16 } else { 8 }
+    }
+
+    fn selects_atomic_access(&self, ty: Type) -> bool {
+        fits_general_register(ty) || ty == Type::F32 || ty == Type::F64
+    }
+
+    fn atomic_update(&self, op: AtomicOp, ty: Type, is_result_used: bool) -> AtomicUpdate {
+        let has_instruction = match op {
+            AtomicOp::Xchg | AtomicOp::Add | AtomicOp::Sub => true,
+            // The locked forms of these do not give the old value.
+            AtomicOp::And | AtomicOp::Or | AtomicOp::Xor => !is_result_used,
+            _ => false,
+        };
+        if has_instruction && fits_general_register(ty) {
+            AtomicUpdate::Selected
+        } else {
+            AtomicUpdate::CompareExchangeLoop
+        }
+    }
+
+    fn min_vector_bits(&self) -> u32 {
+        128
+    }
+}
