@@ -1,5 +1,6 @@
 //! Blocks and the edges between them.
 
+use cranelift_entity::SecondaryMap;
 use cranelift_entity::packed_option::PackedOption;
 use llc_ir::BlockLabel;
 use llc_ir::graph::{Graph, Probability};
@@ -164,6 +165,55 @@ impl MachineFunction {
         self.append_jump(middle, to, Probability::ONE);
         self.rename_phi_predecessor(to, from, middle);
         middle
+    }
+
+    /// Puts a new block on each of many branch edges, in time linear in all that they touch. Edges from one block
+    /// must be adjacent in the list. Returns the new blocks in its order.
+    pub fn split_edges(&mut self, edges: &[(Block, Block)]) -> Vec<Block> {
+        let middles: Vec<Block> = edges.iter().map(|_| self.new_block()).collect();
+        // For a block, the source that last named it, and the new block between the two.
+        let mut detours: SecondaryMap<Block, Option<(Block, Block)>> = SecondaryMap::with_capacity(self.blocks.len());
+        let mut unused = middles.iter().copied();
+        for group in edges.chunk_by(|one, other| one.0 == other.0) {
+            let from = group[0].0;
+            for (&(_, to), middle) in group.iter().zip(&mut unused) {
+                detours[to] = Some((from, middle));
+            }
+            self.retarget_branches(from, |target| detours[target].filter(|it| it.0 == from).map_or(target, |it| it.1));
+        }
+        let mut arrivals: Vec<_> =
+            edges.iter().zip(&middles).map(|(&(from, to), &middle)| (to, from, middle)).collect();
+        arrivals.sort_unstable();
+        for group in arrivals.chunk_by(|one, other| one.0 == other.0) {
+            for predecessor in &mut self[group[0].0].predecessors {
+                if let Ok(index) = group.binary_search_by_key(predecessor, |arrival| arrival.1) {
+                    *predecessor = group[index].2;
+                }
+            }
+        }
+        for (to, from, middle) in arrivals {
+            self[middle].predecessors.push(from);
+            self[middle].successors.push(Edge { to, probability: Probability::ONE, kind: EdgeKind::Branch });
+            self.insert(Point::End(middle), op::JUMP, &[Operand::Block(to)]);
+        }
+        middles
+    }
+
+    /// Maps the targets of a block's branches and edges, and leaves the lists of predecessors to the caller.
+    fn retarget_branches(&mut self, from: Block, new_target: impl Fn(Block) -> Block) {
+        let mut cursor = self[from].last();
+        while let Some(terminator) = cursor.filter(|&inst| self[inst].has(Properties::TERMINATOR)) {
+            for operand in self.operands_mut(terminator) {
+                if let Operand::Block(target) = operand {
+                    *target = new_target(*target);
+                }
+            }
+            if let Some(table) = self.jump_table_of(terminator) {
+                self.jump_tables[table].targets.iter_mut().for_each(|target| *target = new_target(*target));
+            }
+            cursor = self[terminator].previous();
+        }
+        self[from].successors.iter_mut().for_each(|edge| edge.to = new_target(edge.to));
     }
 
     /// Moves `first` and all behind it to a new block that takes over the successors, and mends their phis. The old
