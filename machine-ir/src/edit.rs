@@ -261,7 +261,7 @@ impl Renames {
         self.count == 0
     }
 
-    /// After selection, the class of `new` must be at least as wide as that of `old`.
+    /// After selection, the class of `new` must keep all the bytes that are defined in `old`.
     pub fn add(&mut self, old: VReg, new: VReg) {
         let new = self.resolve(new);
         debug_assert_ne!(old, new);

@@ -3,8 +3,10 @@
 //! They decide what the frame holds, in which order, and where it is set up and torn down. The target, through
 //! [`FrameLowering`], decides its shape and writes the instructions.
 
+pub mod copy_sinking;
 pub mod prologue_epilogue;
 pub mod pseudos;
+pub mod shrink_wrap;
 mod slots;
 pub mod unwind;
 

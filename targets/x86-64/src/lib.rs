@@ -4,6 +4,7 @@ pub mod address;
 pub mod condition;
 pub mod features;
 mod fold;
+pub mod frame;
 mod legality;
 pub mod opcodes;
 pub mod registers;

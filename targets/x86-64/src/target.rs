@@ -18,7 +18,7 @@ impl Target for X86_64 {
     }
 
     fn reserved(&self, function: &MachineFunction) -> Units {
-        if function.frame.needs_frame_pointer { units_of(&[RSP, RBP]) } else { units_of(&[RSP]) }
+        if crate::frame::uses_frame_pointer(function) { units_of(&[RSP, RBP]) } else { units_of(&[RSP]) }
     }
 
     fn commutable_operands(&self, function: &MachineFunction, inst: Inst) -> Option<(usize, usize)> {

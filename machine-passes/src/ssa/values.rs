@@ -1,0 +1,51 @@
+//! Recognizes instructions that are nothing but a value, and so may be moved or shared.
+
+use llc_machine_ir::{Inst, MachineFunction, Operand, Properties, VReg, op};
+
+/// The one result of an instruction that depends only on its virtual registers and, if it loads, on memory. It may
+/// still [set flags that are read](sets_live_flags).
+#[inline]
+pub(super) fn sole_result(function: &MachineFunction, inst: Inst) -> Option<VReg> {
+    const PINNED: Properties = Properties::OBSERVABLE.union(Properties::READS_FLAGS).union(Properties::UNIQUE);
+    let data = &function[inst];
+    if data.has(PINNED) || matches!(data.opcode(), op::PHI | op::INLINE_ASM) {
+        return None;
+    }
+    let (first, rest) = function.operands(inst).split_first()?;
+    let is_input = |operand: &Operand| operand.as_reg().is_none_or(|it| !it.is_def() && it.reg.as_virtual().is_some());
+    first.virtual_def().filter(|_| rest.iter().all(is_input))
+}
+
+pub(super) fn sets_live_flags(function: &MachineFunction, inst: Inst) -> bool {
+    function[inst].has(Properties::WRITES_FLAGS) && function.are_flags_live(function.after(inst))
+}
+
+/// Whether the instruction reads memory that may change.
+#[inline]
+pub(super) fn reads_variable_memory(function: &MachineFunction, inst: Inst) -> bool {
+    function[inst].has(Properties::LOADS) && !function.is_constant_load(inst)
+}
+
+/// Whether the instruction reads no register: it makes a constant or a fixed address.
+#[inline]
+pub(super) fn is_constant(function: &MachineFunction, inst: Inst) -> bool {
+    function.virtual_reads(inst).next().is_none()
+}
+
+/// Whether two instructions that have a [sole result](sole_result) compute it in the same way.
+#[inline]
+pub(super) fn are_alike(function: &MachineFunction, first: Inst, second: Inst) -> bool {
+    function[first].opcode() == function[second].opcode()
+        && function.operands(first)[1..] == function.operands(second)[1..]
+}
+
+/// The destination and the source of a copy between virtual registers. The source can stand for the destination
+/// whatever their widths, since a copy defines no byte that the source lacks.
+#[inline]
+pub(super) fn as_virtual_copy(function: &MachineFunction, inst: Inst) -> Option<(VReg, VReg)> {
+    if function[inst].opcode() != op::COPY {
+        return None;
+    }
+    let operands = function.operands(inst);
+    operands[0].virtual_def().zip(operands[1].virtual_read())
+}
