@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::{DataLayout, Error, Module, Result};
+use crate::{DataLayout, Error, Module, Result, bitcode};
 
 /// Reads a module from text or bitcode, with the data layout that it states.
 pub fn read(bytes: impl Into<Arc<[u8]>>) -> Result<Module> {
@@ -16,10 +16,10 @@ pub fn read_with_layout(
     layout_for: &dyn Fn(&str) -> Option<DataLayout>,
 ) -> Result<Module> {
     let bytes = bytes.into();
-    if !bytes.starts_with(b"BC\xc0\xde") && !bytes.starts_with(b"\xde\xc0\x17\x0b") {
+    if !bitcode::is_bitcode(&bytes) {
         return read_text(&bytes, layout_for);
     }
-    let mut module = read_bitcode(bytes)?;
+    let mut module = bitcode::read(bytes)?;
     if let Some(layout) = layout_for(&module.triple) {
         module.set_layout(layout);
     }
@@ -28,8 +28,4 @@ pub fn read_with_layout(
 
 fn read_text(_: &[u8], _: &dyn Fn(&str) -> Option<DataLayout>) -> Result<Module> {
     Err(Error::unsupported("IR text"))
-}
-
-fn read_bitcode(_: Arc<[u8]>) -> Result<Module> {
-    Err(Error::unsupported("bitcode"))
 }

@@ -4,6 +4,7 @@
 
 mod align;
 mod attribute;
+mod bitcode;
 mod body;
 mod constant;
 mod error;

@@ -15,6 +15,9 @@ use crate::{
 pub trait BodySource: Send + Sync {
     /// Fills `body` with that of `function`, which is a definition. `body` has just been [reset](Body::reset).
     fn load(&self, module: &Module, function: GlobalId, body: &mut Body) -> Result<()>;
+
+    /// Roughly how many instructions `function` has, without reading it.
+    fn size_hint(&self, function: GlobalId) -> usize;
 }
 
 #[derive(Default)]
@@ -95,6 +98,11 @@ impl Module {
         let source = source.ok_or_else(|| Error::new(format!("'@{}' has no body", global.display_name())))?;
         body.reset(function, &self.signature(function).parameters);
         source.load(self, function, body).map_err(|error| error.in_function(global.display_name()))
+    }
+
+    /// Roughly how many instructions `function` has, so that large ones can be started first.
+    pub fn body_size_hint(&self, function: GlobalId) -> usize {
+        self.bodies.as_ref().map_or(0, |source| source.size_hint(function))
     }
 
     /// Reads module-level metadata. For what a body refers to, use [`Body::metadata`].

@@ -149,8 +149,8 @@ impl Body {
         successors(self.debug.lists[instruction].first.expand(), |&id| records[id].1.expand()).map(|id| &records[id].0)
     }
 
-    /// Every record, in no particular order, those of removed blocks included.
-    pub fn all_records_mut(&mut self) -> impl Iterator<Item = &mut DebugRecord> {
+    /// Every record, in the order of creation, those of removed blocks included.
+    pub fn all_records_mut(&mut self) -> impl DoubleEndedIterator<Item = &mut DebugRecord> {
         self.debug.records.values_mut().map(|(record, _)| record)
     }
 
