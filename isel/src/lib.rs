@@ -1,8 +1,13 @@
 //! Instruction selection, as far as all targets share it.
 
 pub mod bits;
+mod block_move;
 mod builder;
+pub mod call;
 pub mod legalize;
 mod shorthand;
+mod target;
+pub mod translate;
 
 pub use builder::Builder;
+pub use target::{Abi, Constraint, Results, Selection, VariadicFrame};

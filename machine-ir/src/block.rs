@@ -88,7 +88,7 @@ impl MachineFunction {
         let (successors, predecessors) = (self[from].successors(), self[edge.to].predecessors());
         let may_exist = successors.len() <= predecessors.len() || predecessors.contains(&from);
         if may_exist && let Some(known) = self[from].successors.iter_mut().find(|known| known.to == edge.to) {
-            known.probability = known.probability + edge.probability;
+            known.probability += edge.probability;
             known.kind = known.kind.max(edge.kind);
             return;
         }

@@ -52,6 +52,11 @@ bitflags::bitflags! {
         /// Touches each page of a large frame in turn.
         const PROBE_STACK = 1 << 7;
         const HAS_LIFETIME_MARKERS = 1 << 8;
+        /// Uses vector registers only where the IR has floats or vectors.
+        const NO_IMPLICIT_FLOAT = 1 << 9;
+        const NO_JUMP_TABLES = 1 << 10;
+        /// Turns a call into a jump only where that is guaranteed.
+        const NO_TAIL_CALLS = 1 << 11;
     }
 }
 

@@ -194,6 +194,12 @@ opcodes! {
 
     /// `result, bytes, alignment`
     DYNAMIC_ALLOCA: SIDE_EFFECTS;
+    /// `bytes`: follows a call whose callee has removed its arguments, and puts the stack pointer back.
+    UNDO_CALLEE_POP: SIDE_EFFECTS;
+    /// `result, register`, for the stack or frame pointer.
+    READ_REGISTER: SIDE_EFFECTS;
+    /// `register, value`
+    WRITE_REGISTER: SIDE_EFFECTS;
     /// `result, symbol`. The symbol's [`Reference`](crate::Reference) tells the access model.
     TLS_ADDRESS;
     /// `results..., id, arguments...`: one of the target's intrinsics.

@@ -185,6 +185,10 @@ impl RegisterInfo {
         (0..self.registers.len()).map(|index| PhysReg(index as u8))
     }
 
+    pub fn all_units(&self) -> Units {
+        Units(u128::MAX >> (128 - self.unit_count))
+    }
+
     /// The class of a register that stands for one of each, if there is one.
     pub fn join(&self, first: ClassId, second: ClassId) -> Option<ClassId> {
         let (one, other) = (self.class(first), self.class(second));

@@ -1,0 +1,85 @@
+//! What selection asks of a target.
+
+use llc_ir::{CallingConvention, Intrinsic, Result};
+use llc_machine_ir::{MachineFunction, PhysReg, Slot, Type, VReg};
+use smallvec::SmallVec;
+
+use crate::Builder;
+use crate::call::{Convention, Passing, Usage};
+use crate::legalize::Legality;
+
+/// The results of an intrinsic.
+pub type Results = SmallVec<[VReg; 2]>;
+
+/// Turns legal generic instructions into the target's.
+pub trait Selection: Abi + Legality + Sync {
+    /// Translates a call to one of the target's intrinsics. `name` is what follows `llvm.`.
+    fn intrinsic(&self, builder: &mut Builder, name: &str, arguments: &[VReg], results: &[Type]) -> Result<Results>;
+}
+
+/// What a variadic function knows of its unnamed arguments.
+#[derive(Clone, Copy, Debug)]
+pub struct VariadicFrame {
+    /// What the named arguments took.
+    pub named: Usage,
+    /// Where the argument registers are saved.
+    pub registers: Slot,
+    /// The first unnamed argument on the stack.
+    pub stack: Slot,
+}
+
+/// The meaning of one letter or `{name}` in a constraint of inline assembly.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Constraint {
+    /// Any register that holds this type, to which the value is converted.
+    Register(Type),
+    Fixed(PhysReg, Type),
+    Memory,
+    /// An address in a register, written as a memory operand.
+    Address,
+    /// A number in this range, both ends included.
+    Number(i64, i64),
+    /// A number or a symbol.
+    Immediate,
+    /// An output that is a condition of the flags.
+    Condition(u8),
+}
+
+/// The platform's conventions, which the translator follows.
+pub trait Abi {
+    fn convention(&self, function: &MachineFunction, convention: CallingConvention) -> Result<&'static Convention>;
+
+    fn passing(&self, function: &MachineFunction, ty: Type) -> Result<Passing>;
+
+    /// Refuses a parameter type that would not be passed as other compilers pass it.
+    fn check_public_type(&self, function: &MachineFunction, ty: Type) -> Result<()>;
+
+    fn has_vector_registers(&self, function: &MachineFunction) -> bool;
+
+    /// The type of C's `long double`.
+    fn long_double(&self) -> Type;
+
+    /// Stores the registers that may hold unnamed arguments, given by their index in the convention's lists.
+    fn save_variadic_registers(&self, builder: &mut Builder, named: Usage, integers: &[VReg], floats: &[VReg]) -> Slot;
+
+    /// `va_start`
+    fn start_variadic_list(&self, builder: &mut Builder, frame: &VariadicFrame, list: VReg);
+
+    /// The address of the next argument, which is of type `ty`, for `va_arg`. It advances the list.
+    fn next_variadic_argument(&self, builder: &mut Builder, list: VReg, ty: Type) -> Result<VReg>;
+
+    fn variadic_list_bytes(&self) -> u32;
+
+    /// Translates a generic intrinsic whose code is the platform's own, such as `returnaddress` or `stackguard`.
+    /// `None` if it is not supported.
+    fn platform_intrinsic(&self, builder: &mut Builder, intrinsic: Intrinsic, arguments: &[VReg]) -> Option<Results>;
+
+    /// A register by its name in assembly.
+    fn register_named(&self, name: &str) -> Option<PhysReg>;
+
+    /// What a constraint's `code` means for an operand of type `ty`, for the codes that differ between targets.
+    fn constraint(&self, code: &str, ty: Type) -> Option<Constraint>;
+
+    /// An `i8` that is 1 if the [`Constraint::Condition`] holds.
+    fn read_condition(&self, builder: &mut Builder, condition: u8) -> VReg;
+}

@@ -1,0 +1,73 @@
+//! What a function's attributes ask of its code. One that would change the code and is not implemented is refused.
+
+use llc_ir::{Attribute, AttributeKind, Body, Error, Module, Result};
+use llc_machine_ir::{FunctionAttributes, MachineFunction};
+
+const BY_KIND: [(AttributeKind, FunctionAttributes); 7] = [
+    (AttributeKind::OptSize, FunctionAttributes::OPTIMIZE_FOR_SIZE),
+    (AttributeKind::MinSize, FunctionAttributes::MINIMIZE_SIZE),
+    (AttributeKind::Naked, FunctionAttributes::NAKED),
+    (AttributeKind::NoRedZone, FunctionAttributes::NO_RED_ZONE),
+    (AttributeKind::UwTable, FunctionAttributes::UNWIND_TABLE),
+    (AttributeKind::AlignStack, FunctionAttributes::REALIGN_STACK),
+    (AttributeKind::NoImplicitFloat, FunctionAttributes::NO_IMPLICIT_FLOAT),
+];
+
+const UNSUPPORTED_KINDS: [AttributeKind; 5] = [
+    AttributeKind::SafeStack,
+    AttributeKind::ShadowCallStack,
+    AttributeKind::SpeculativeLoadHardening,
+    AttributeKind::FnRetThunkExtern,
+    AttributeKind::PresplitCoroutine,
+];
+
+pub(super) fn apply(module: &Module, body: &Body, function: &mut MachineFunction) -> Result<()> {
+    let attributes = &module.attributes_of(body.function()).function;
+    if let Some(kind) = UNSUPPORTED_KINDS.into_iter().find(|&kind| attributes.has(kind)) {
+        return Err(Error::unsupported(format_args!("the attribute '{kind}'")));
+    }
+    if module.globals[body.function()].as_function().is_some_and(|function| function.gc.is_some()) {
+        return Err(Error::unsupported("garbage collection"));
+    }
+    function.attributes = BY_KIND.into_iter().filter(|&(kind, _)| attributes.has(kind)).map(|(_, flag)| flag).collect();
+    if !attributes.has(AttributeKind::NoUnwind) {
+        function.attributes |= FunctionAttributes::UNWIND_TABLE;
+    }
+    for attribute in attributes.as_slice() {
+        if let Attribute::String { key, value } = attribute {
+            function.attributes |= of_string(key, value)?;
+        }
+    }
+    Ok(())
+}
+
+fn of_string(key: &[u8], value: &[u8]) -> Result<FunctionAttributes> {
+    match (key, value) {
+        (b"stackrealign", _) => Ok(FunctionAttributes::REALIGN_STACK),
+        (b"probe-stack", b"inline-asm") => Ok(FunctionAttributes::PROBE_STACK),
+        (b"no-jump-tables", b"true") => Ok(FunctionAttributes::NO_JUMP_TABLES),
+        (b"disable-tail-calls", b"true") => Ok(FunctionAttributes::NO_TAIL_CALLS),
+        (b"patchable-function-entry" | b"patchable-function-prefix", b"0")
+        | (b"function-instrument", b"xray-never")
+        | (b"zero-call-used-regs", b"skip") => Ok(FunctionAttributes::empty()),
+        (b"fentry-call" | b"use-soft-float", b"true")
+        | (
+            b"probe-stack"
+            | b"split-stack"
+            | b"patchable-function"
+            | b"patchable-function-entry"
+            | b"patchable-function-prefix"
+            | b"function-instrument"
+            | b"xray-instruction-threshold"
+            | b"instrument-function-entry"
+            | b"instrument-function-exit"
+            | b"instrument-function-entry-inlined"
+            | b"instrument-function-exit-inlined"
+            | b"no_caller_saved_registers"
+            | b"no_callee_saved_registers"
+            | b"zero-call-used-regs",
+            _,
+        ) => Err(Error::unsupported(format_args!("the attribute \"{}\"", key.escape_ascii()))),
+        _ => Ok(FunctionAttributes::empty()),
+    }
+}

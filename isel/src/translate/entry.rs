@@ -1,0 +1,205 @@
+//! The function's own side of its calling convention: receiving arguments and returning.
+
+use llc_ir::{AttributeKind, AttributeSet, Body, CallingConvention, Error, Features, Intrinsic, Module, Result, Value};
+use llc_machine_ir::{Align, FunctionAttributes, MachineFunction, MemoryAccess, PhysReg, Type, VReg, op};
+use smallvec::SmallVec;
+
+use super::Translator;
+use super::values::fields;
+use crate::call::{self, Assigner, Assignment, Convention, File, Parameter, ParameterKind, Values};
+use crate::{Selection, VariadicFrame};
+
+pub(super) type Parameters = SmallVec<[Parameter; 8]>;
+
+/// What the translator keeps of the function's signature.
+pub(super) struct Signature {
+    pub convention: &'static Convention,
+    pub results: Parameters,
+    /// `None` if the results go through memory.
+    pub returned: Option<Assignment>,
+    /// The `sret` argument, or the hidden one that stands for results in memory.
+    pub result_pointer: Option<VReg>,
+    pub variadic: Option<VariadicFrame>,
+    /// The registers of the unnamed arguments, if a `musttail` call hands them on.
+    pub forwarded: Vec<(PhysReg, VReg)>,
+}
+
+pub(super) const RESULT_POINTER: Parameter =
+    Parameter { ty: Type::I64, extension: None, kind: ParameterKind::ResultPointer };
+
+impl Signature {
+    pub(super) fn of(
+        module: &Module,
+        body: &Body,
+        function: &mut MachineFunction,
+        target: &dyn Selection,
+    ) -> Result<Signature> {
+        let (id, mut results) = (body.function(), Parameters::new());
+        let signature = module.signature(id);
+        let stated = module.globals[id].as_function().map_or(CallingConvention::C, |function| function.convention);
+        let convention = convention_for(target, function, stated, signature.is_variadic)?;
+        function.callee_saved = !*convention.clobbers & function.registers.all_units();
+        push_parameters(module, signature.result, [&module.attributes_of(id).result; 2], &mut results)?;
+        if stated == CallingConvention::C {
+            let types = signature.parameters.iter().copied().chain(results.iter().map(|result| result.ty));
+            types.filter(|ty| ty.is_vector()).try_for_each(|ty| target.check_public_type(function, ty))?;
+        }
+        let returned = Assigner { target, function, convention }.results(&results)?;
+        Ok(Signature { convention, results, returned, result_pointer: None, variadic: None, forwarded: Vec::new() })
+    }
+}
+
+/// A variadic function cannot know how much to pop, so it has the C convention in place of one that would.
+pub(super) fn convention_for(
+    target: &dyn Selection,
+    function: &MachineFunction,
+    stated: CallingConvention,
+    is_variadic: bool,
+) -> Result<&'static Convention> {
+    let is_guaranteed = stated == CallingConvention::FAST && function.options.guaranteed_tail_calls;
+    let convention = target.convention(function, if is_guaranteed { CallingConvention::TAIL } else { stated })?;
+    if convention.callee_pops && is_variadic {
+        target.convention(function, CallingConvention::C)
+    } else {
+        Ok(convention)
+    }
+}
+
+/// Appends a parameter for each field of `ty`. The attributes are those of a call and of its callee.
+pub(super) fn push_parameters(
+    module: &Module,
+    ty: Type,
+    attributes: [&AttributeSet; 2],
+    parameters: &mut Parameters,
+) -> Result<()> {
+    const UNSUPPORTED: [AttributeKind; 5] = [
+        AttributeKind::InAlloca,
+        AttributeKind::Preallocated,
+        AttributeKind::SwiftSelf,
+        AttributeKind::SwiftError,
+        AttributeKind::SwiftAsync,
+    ];
+    let has = |kind| attributes[0].has(kind) || attributes[1].has(kind);
+    if let Some(kind) = UNSUPPORTED.into_iter().find(|&kind| has(kind)) {
+        return Err(Error::unsupported(format_args!("the attribute '{kind}'")));
+    }
+    let extension =
+        if has(AttributeKind::SignExt) { Some(op::SEXT) } else { has(AttributeKind::ZeroExt).then_some(op::ZEXT) };
+    let kind = if let Some(copied) = attributes.iter().find_map(|set| set.ty(AttributeKind::ByVal)) {
+        let stated =
+            |set: &&AttributeSet| set.integer(AttributeKind::AlignStack).and_then(Align::from_bytes).or(set.align());
+        ParameterKind::ByValue(
+            module.size_of(copied),
+            attributes.iter().find_map(stated).unwrap_or(module.align_of(copied)),
+        )
+    } else if has(AttributeKind::StructRet) {
+        ParameterKind::ResultPointer
+    } else if has(AttributeKind::Nest) {
+        ParameterKind::Nest
+    } else {
+        ParameterKind::Value
+    };
+    parameters.extend(fields(module, ty)?.into_iter().map(|(ty, _)| Parameter { ty, extension, kind }));
+    Ok(())
+}
+
+impl Translator<'_> {
+    pub(super) fn receive_arguments(&mut self) -> Result<()> {
+        if !self.builder.function.attributes.contains(FunctionAttributes::NAKED) {
+            self.receive_parameters()?;
+        } else if self
+            .body
+            .all_instructions()
+            .any(|it| self.body.operands(it).iter().any(|&it| self.body.arguments().any(|argument| argument == it)))
+        {
+            return Err(Error::new("a naked function uses its arguments"));
+        }
+        self.constants_end = Some(self.builder.emit(op::COMPILER_BARRIER, &[]));
+        Ok(())
+    }
+
+    fn receive_parameters(&mut self) -> Result<()> {
+        let (body, convention) = (self.body, self.signature.convention);
+        let attributes = self.module.attributes_of(body.function());
+        let mut parameters = Parameters::from_iter(self.signature.returned.is_none().then_some(RESULT_POINTER));
+        let mut starts: SmallVec<[usize; 8]> = SmallVec::from_slice(&[parameters.len()]);
+        for (index, argument) in body.arguments().enumerate() {
+            push_parameters(self.module, body.ty(argument), [attributes.parameter(index); 2], &mut parameters)?;
+            starts.push(parameters.len());
+        }
+        let assignment =
+            Assigner { target: self.target, function: self.builder.function, convention }.arguments(&parameters)?;
+        self.builder.function.frame.popped_bytes = assignment.popped_bytes(convention) as u32;
+        let unnamed = self.unnamed_registers(&assignment);
+        let (values, unnamed_values) =
+            call::receive_arguments(&mut self.builder, self.target, convention, (&parameters, &assignment), &unnamed)?;
+        for (argument, range) in body.arguments().zip(starts.windows(2)) {
+            self.define_all(argument, &values[range[0]..range[1]]);
+        }
+        let result_pointer = parameters.iter().position(|parameter| parameter.kind == ParameterKind::ResultPointer);
+        self.signature.result_pointer = result_pointer.map(|index| values[index]);
+        if self.module.signature(body.function()).is_variadic {
+            self.keep_unnamed_arguments(&assignment, &unnamed, &unnamed_values);
+        }
+        Ok(())
+    }
+
+    /// The registers that may hold unnamed arguments, if anything needs them: integers, floats, then the float count.
+    fn unnamed_registers(&self, named: &Assignment) -> Vec<(Type, PhysReg)> {
+        let (contents, convention) = (self.body.contents(), self.signature.convention);
+        let forwards = contents.has_feature(Features::MUST_TAIL);
+        if !self.module.signature(self.body.function()).is_variadic
+            || !(forwards || contents.has_intrinsic(Intrinsic::VaStart))
+        {
+            return Vec::new();
+        }
+        let rest = |file: File, ty| {
+            convention.arguments[file as usize][named.usage.registers[file as usize]..]
+                .iter()
+                .map(move |&register| (ty, register))
+        };
+        let floats = rest(File::Float, Type::F128).filter(|_| self.target.has_vector_registers(self.builder.function));
+        let count = convention.float_count.filter(|_| forwards).map(|register| (Type::I32, register));
+        rest(File::Integer, Type::I64).chain(floats).chain(count).collect()
+    }
+
+    fn keep_unnamed_arguments(&mut self, named: &Assignment, registers: &[(Type, PhysReg)], values: &[VReg]) {
+        if self.body.contents().has_feature(Features::MUST_TAIL) {
+            self.signature.forwarded =
+                registers.iter().zip(values).map(|(&(_, register), &value)| (register, value)).collect();
+        }
+        if self.body.contents().has_intrinsic(Intrinsic::VaStart) {
+            let of_type = |ty| values.iter().copied().filter(|&value| self.builder.ty(value) == ty).collect::<Values>();
+            let (integers, floats, named) = (of_type(Type::I64), of_type(Type::F128), named.usage);
+            let registers = self.target.save_variadic_registers(&mut self.builder, named, &integers, &floats);
+            let stack = call::incoming_slot(&mut self.builder, named.stack_bytes, 0, false);
+            self.signature.variadic = Some(VariadicFrame { named, registers, stack });
+        }
+    }
+
+    pub(super) fn return_from(&mut self, instruction: Value) -> Result<()> {
+        let value = self.body.operands(instruction).first().copied();
+        let values = value.map_or(Ok(Values::new()), |value| self.all(value))?;
+        if let (Some(value), None, Some(pointer)) = (value, &self.signature.returned, self.signature.result_pointer) {
+            let ty = self.body.ty(value);
+            self.store_fields(
+                ty,
+                &values,
+                (pointer, MemoryAccess::unknown(0, self.module.align_of(ty).min(Align::at_least(16)))),
+            )?;
+        }
+        let (builder, target, signature) = (&mut self.builder, self.target, &self.signature);
+        let convention = signature.convention;
+        match (signature.result_pointer, &signature.returned) {
+            (Some(pointer), returned) if returned.is_none() || values.is_empty() => {
+                let results = [Parameter::plain(Type::I64)];
+                let returned = Assigner { target, function: builder.function, convention }.results(&results)?;
+                call::emit_return(builder, target, convention, (&results, &returned.unwrap_or_default()), &[pointer])
+            }
+            (_, Some(returned)) => {
+                call::emit_return(builder, target, convention, (&signature.results, returned), &values)
+            }
+            (_, None) => Err(Error::unsupported("a naked function that returns its result in memory")),
+        }
+    }
+}
