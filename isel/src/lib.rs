@@ -4,6 +4,7 @@ pub mod bits;
 mod block_move;
 mod builder;
 pub mod call;
+pub mod division;
 pub mod legalize;
 mod shorthand;
 mod target;

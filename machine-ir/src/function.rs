@@ -206,6 +206,12 @@ impl MachineFunction {
         FloatPredicate::ALL[self.imm(compare, 3) as usize]
     }
 
+    /// The lanes that a `SHUFFLE` picks. `None` is an undefined one.
+    pub fn shuffle_mask(&self, shuffle: Inst) -> impl Iterator<Item = Option<u32>> {
+        let Operand::Words(mask) = self.operands(shuffle)[3] else { panic!("a shuffle ends with its mask") };
+        self.words(mask).iter().map(|&lane| u32::try_from(lane).ok())
+    }
+
     #[inline]
     pub fn virtual_reads(&self, inst: Inst) -> impl Iterator<Item = VReg> {
         self.operands(inst).iter().filter_map(Operand::virtual_read)

@@ -162,6 +162,33 @@ opcodes! {
     /// `result, first, second, mask`. The mask has a word for each lane of the result; all ones means undefined.
     SHUFFLE;
 
+    /// `mask, left, right`, as for the next two. A lane of a mask is as wide as those compared, and all ones or all
+    /// zeros. This group is made by the legalizer, which leaves no vector of `i1` and none that does not fill a register.
+    MASK_EQ;
+    MASK_SGT;
+    MASK_UGT;
+    /// `mask, left, right, predicate`
+    FCMP_MASK;
+    /// `result, mask, if_true, if_false`
+    BLEND;
+    /// `result, vector`: an `i32` with the sign of each lane in the bit of its number, and zeros above.
+    SIGN_BITS;
+    /// `result, vector, half`: the lower (0) or upper (1) half of the lanes, each twice as wide.
+    ZEXT_HALF;
+    SEXT_HALF;
+    /// `result, low, high`: the lanes of both, each cut to half its width.
+    PACK;
+    /// The same for lanes that fit as signed numbers.
+    PACK_SIGNED;
+    /// The same for lanes that fit as unsigned numbers.
+    PACK_UNSIGNED;
+    /// `result, vector`: converts as many low lanes as both have, between floats or to or from signed integers.
+    CONVERT_LOW;
+    /// `result, vector, amount`, with one `i32` for all lanes; as for the next two.
+    SHL_UNIFORM;
+    LSHR_UNIFORM;
+    ASHR_UNIFORM;
+
     /// `result, address`. This and the next five have a [`MemoryAccess`](crate::MemoryAccess).
     LOAD: LOADS;
     /// `value, address`

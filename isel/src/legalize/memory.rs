@@ -36,6 +36,9 @@ impl Legalizer<'_> {
 
     pub(super) fn lower_load(&mut self, operation: Operation) -> Option<VReg> {
         let (ty, place) = (operation.ty, self.place(operation.inst, operation.ty)?);
+        if let Some(piece) = self.plain_piece_type(ty) {
+            return Some(self.load_pieces(ty, piece, place));
+        }
         if !ty.is_integer() {
             let bits = self.load_at(Type::integer(ty.bits()), place, 0);
             return Some(self.bitcast(ty, bits));
@@ -58,6 +61,9 @@ impl Legalizer<'_> {
         let value = self.function.vreg(inst, 0);
         let ty = self.ty(value);
         let Some(place) = self.place(inst, ty) else { return self.give_up(inst, self.unsupported(inst)) };
+        if self.plain_piece_type(ty).is_some() {
+            return self.store_pieces(value, place);
+        }
         if !ty.is_integer() {
             let bits = self.bitcast(Type::integer(ty.bits()), value);
             return self.store_at(bits, place, 0);

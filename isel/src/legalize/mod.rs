@@ -13,6 +13,7 @@ mod float;
 mod memory;
 mod narrow;
 mod parts;
+mod vector;
 mod wide;
 
 use std::ops::{Deref, DerefMut};
@@ -24,14 +25,18 @@ use llc_machine_ir::{
 };
 
 use self::parts::{PartTable, SplitPhi};
-use crate::Builder;
+pub use self::vector::{signed_bits, unsigned_bits};
+use crate::call::library_call;
+use crate::{Builder, Selection};
 
 static REPLACED: Statistic = Statistic { pass: "legalizer", description: "instructions replaced" };
 
 /// What a target can select.
 ///
 /// Every integer of up to 64 bits and every float fits a register. So does a vector of [`Legality::vector_bits`] whose
-/// lanes are `i8` to `i64`, `float` or `double`. The target is asked only about those types.
+/// lanes are `i8` to `i64`, `float` or `double`. The target is asked only about those types. It must take
+/// `BUILD_VECTOR`, `EXTRACT_ELEMENT` and `INSERT_ELEMENT` on all of them, and is given only indices that are constant and
+/// in range.
 pub trait Legality {
     fn vector_bits(&self, features: Features) -> u32;
 
@@ -44,7 +49,7 @@ pub trait Legality {
     fn expand(&self, builder: &mut Builder, inst: Inst) -> Option<VReg>;
 }
 
-pub fn run(function: &mut MachineFunction, _: &mut Analyses, target: &dyn Legality) -> Result<Changed> {
+pub fn run(function: &mut MachineFunction, _: &mut Analyses, target: &dyn Selection) -> Result<Changed> {
     let mut legalizer = Legalizer::new(function, target);
     for index in 0..legalizer.function.layout.len() {
         legalizer.sweep(legalizer.function.layout[index]);
@@ -63,7 +68,7 @@ pub fn run(function: &mut MachineFunction, _: &mut Analyses, target: &dyn Legali
 /// A [`Builder`] that stands before the instruction being replaced.
 struct Legalizer<'f> {
     builder: Builder<'f>,
-    target: &'f dyn Legality,
+    target: &'f dyn Selection,
     vector_bits: u32,
     /// The instruction of the current block up to which all is legal.
     last_legal: Option<Inst>,
@@ -87,7 +92,7 @@ struct Operation {
 }
 
 impl<'f> Legalizer<'f> {
-    fn new(function: &'f mut MachineFunction, target: &'f dyn Legality) -> Legalizer<'f> {
+    fn new(function: &'f mut MachineFunction, target: &'f dyn Selection) -> Legalizer<'f> {
         Legalizer {
             vector_bits: target.vector_bits(function.options.features),
             builder: Builder { point: Point::End(function.entry()), location: LocationId::default(), function },
@@ -138,7 +143,16 @@ impl<'f> Legalizer<'f> {
             }
         }
         let data = &self.function[inst];
-        !data.has(Properties::GENERIC) || self.converts(data.opcode(), types[0], types[1])
+        match data.opcode() {
+            _ if !data.has(Properties::GENERIC) => true,
+            op::EXTRACT_ELEMENT if !self.is_lane_of(types[1], self.function.vreg(inst, 2)) => false,
+            op::INSERT_ELEMENT if !self.is_lane_of(types[1], self.function.vreg(inst, 3)) => false,
+            opcode => self.converts(opcode, types[0], types[1]),
+        }
+    }
+
+    fn is_lane_of(&self, vector: Type, index: VReg) -> bool {
+        self.function.constant(index).is_some_and(|lane| (0..vector.lanes().into()).contains(&lane))
     }
 
     #[inline]
@@ -172,8 +186,6 @@ impl<'f> Legalizer<'f> {
             && self.function.operands(inst).iter().all(|operand| operand.as_virtual().is_some());
         if let Some(ty) = self.find_type(inst, |ty| ty.float_kind() == Some(FloatKind::DoubleDouble)) {
             self.give_up(inst, Error::unsupported(format_args!("the type {}", ty.element())));
-        } else if self.find_type(inst, Type::is_vector).is_some() {
-            self.give_up(inst, Error::unsupported("this vector operation"));
         } else if data.opcode() == op::PHI {
             self.split_phi(inst);
         } else if data.opcode() == op::STORE {
@@ -199,6 +211,7 @@ impl<'f> Legalizer<'f> {
             return Some(value);
         }
         match operation.opcode {
+            _ if self.find_type(inst, Type::is_vector).is_some() => self.lower_vector(operation),
             op::LOAD => self.lower_load(operation),
             op::BITCAST => Some(self.lower_bitcast(operation)),
             opcode if (op::FPEXT..=op::UITOFP).contains(&opcode) => self.lower_conversion(operation),
@@ -219,17 +232,25 @@ impl<'f> Legalizer<'f> {
         std::array::from_fn(|index| self.function.vreg(operation.inst, index + 1))
     }
 
+    /// The first `N` inputs of the instruction that defines a value, if it has this opcode.
+    fn made_by<const N: usize>(&self, opcode: Opcode, value: VReg) -> Option<[VReg; N]> {
+        let inst = self.function.def(value).filter(|&inst| self.function[inst].opcode() == opcode)?;
+        Some(std::array::from_fn(|index| self.function.vreg(inst, index + 1)))
+    }
+
+    fn is(&self, value: VReg, constant: i64) -> bool {
+        self.function.constant(value) == Some(constant)
+    }
+
     fn set_second_result(&mut self, operation: Operation, value: VReg) {
         self.renames.add(self.builder.function.vreg(operation.inst, 1), value);
     }
 
     fn call(&mut self, name: &'static str, arguments: &[VReg], result: Type) -> VReg {
-        Err(Error::unsupported(format_args!("a call of {name} with {} arguments", arguments.len()))).unwrap_or_else(
-            |error| {
-                self.error.get_or_insert(error);
-                self.undefined(result)
-            },
-        )
+        library_call(&mut self.builder, self.target, name, arguments, result).unwrap_or_else(|error| {
+            self.error.get_or_insert(error);
+            self.undefined(result)
+        })
     }
 
     fn unsupported(&self, inst: Inst) -> Error {

@@ -1,9 +1,10 @@
 //! The parts of values that fit no register.
 //!
 //! A wide integer is held in `i64` words, lowest first; the bits of the last that lie above its width are undefined.
+//! For vectors, see [`super::vector`].
 
 use cranelift_entity::SecondaryMap;
-use llc_machine_ir::{Inst, Leaf, Operand, Type, VReg, op};
+use llc_machine_ir::{Block, Inst, Leaf, Operand, Point, Properties, Type, VReg, op};
 use smallvec::{SmallVec, smallvec};
 
 use super::Legalizer;
@@ -15,6 +16,14 @@ pub(super) struct PartTable {
     /// For each value, where its parts start and end.
     ranges: SecondaryMap<VReg, (u32, u32)>,
     parts: Vec<VReg>,
+}
+
+impl PartTable {
+    /// Empty for a value whose definition has not been met.
+    pub fn of(&self, value: VReg) -> &[VReg] {
+        let (start, end) = self.ranges[value];
+        &self.parts[start as usize..end as usize]
+    }
 }
 
 /// A phi and those of its parts, which get their inputs once every block has been swept.
@@ -32,11 +41,10 @@ impl Legalizer<'_> {
             return smallvec![value];
         }
         if let Some(leaf) = self.function.leaf(value) {
-            return self.leaf_words(ty, leaf);
+            return if ty.is_vector() { self.leaf_vector_parts(value) } else { self.leaf_words(ty, leaf) };
         }
-        let (start, end) = self.parts.ranges[value];
-        debug_assert!(start < end, "{value} is used before it is defined");
-        self.parts.parts[start as usize..end as usize].iter().map(|&part| self.renames.resolve(part)).collect()
+        debug_assert!(!self.parts.of(value).is_empty(), "{value} is used before it is defined");
+        self.parts.of(value).iter().map(|&part| self.renames.resolve(part)).collect()
     }
 
     /// What stands for a value once all that has been built is legal.
@@ -73,8 +81,18 @@ impl Legalizer<'_> {
     pub(super) fn split_phi(&mut self, original: Inst) {
         let result = self.function.vreg(original, 0);
         let ty = self.ty(result);
-        let (part_type, count) = (Type::I64, ty.bits().div_ceil(64));
-        let values: Parts = (0..count).map(|_| self.function.new_value(part_type)).collect();
+        let (part, count) = match self.piece_type(ty) {
+            Some(mut piece) => {
+                if ty.element() == Type::I1 {
+                    let known = self.function.phi_inputs(original).find_map(|(value, _)| self.mask_bits(value));
+                    piece = known.map_or(piece, |bits| self.register_of(Type::integer(bits)));
+                }
+                (piece, ty.lanes().div_ceil(piece.lanes()))
+            }
+            None if ty.is_vector() => (ty.element(), ty.lanes()),
+            None => (Type::I64, ty.bits().div_ceil(64)),
+        };
+        let values: Parts = (0..count).map(|_| self.function.new_value(part)).collect();
         let parts = values.iter().map(|&value| self.emit(op::PHI, &[Operand::def(value)])).collect();
         self.split_phis.push(SplitPhi { original, parts });
         let joined = self.join(ty, &values);
@@ -84,12 +102,15 @@ impl Legalizer<'_> {
     /// A phi comes before those of its parts, so theirs have inputs by the time that they are split again.
     pub(super) fn connect_phis(&mut self) {
         for SplitPhi { original, parts } in std::mem::take(&mut self.split_phis) {
+            let part = self.ty(self.function.vreg(parts[0], 0));
             let mut operands: Vec<_> = parts.iter().map(|&phi| self.function.operands(phi).to_vec()).collect();
             for (value, predecessor) in self.function.phi_inputs(original).collect::<Vec<_>>() {
-                (self.builder.point, self.last_legal) =
-                    (llc_machine_ir::Point::End(predecessor), self.function[predecessor].last());
-                for (operands, part) in operands.iter_mut().zip(self.parts(value)) {
-                    operands.extend([part.into(), Operand::Block(predecessor)]);
+                self.move_to_end_of(predecessor);
+                let is_mask = part.is_vector() && self.ty(value).element() == Type::I1;
+                let inputs = if is_mask { self.mask(value, part.element_bits()) } else { self.parts(value) };
+                self.catch_up();
+                for (operands, input) in operands.iter_mut().zip(inputs) {
+                    operands.extend([input.into(), Operand::Block(predecessor)]);
                 }
             }
             for (&phi, operands) in parts.iter().zip(&operands) {
@@ -98,8 +119,44 @@ impl Legalizer<'_> {
         }
     }
 
+    /// Goes on building in a block that has been swept, where it is still sure to leave by any of its edges.
+    fn move_to_end_of(&mut self, block: Block) {
+        let function = &*self.builder.function;
+        let is_call = |inst: Inst| function[inst].has(Properties::UNWINDS);
+        let is_argument =
+            |inst: Inst| function.operands(inst).first().is_some_and(|first| first.as_physical().is_some());
+        let mut first =
+            function.insts_backwards(block).find(|&inst| is_call(inst)).or(function.first_terminator(block));
+        while let Some(earlier) = first.and_then(|inst| function[inst].previous()).filter(|&inst| is_argument(inst)) {
+            first = Some(earlier);
+        }
+        self.last_legal = first.map_or(function[block].last(), |inst| function[inst].previous());
+        self.builder.point = first.map_or(Point::End(block), Point::Before);
+    }
+
     /// Makes an instruction that only moves its operands, such as a copy to a physical register, take their parts.
     pub(super) fn pass_single_parts(&mut self, inst: Inst) {
-        self.give_up(inst, self.unsupported(inst));
+        let is_held_whole = |ty: Type| self.plain_piece_type(ty).filter(|piece| piece.bits() >= ty.bits());
+        let is_refused = self.find_type(inst, |ty| !self.fits_register(ty) && is_held_whole(ty).is_none()).is_some();
+        if is_refused || self.find_type(inst, |ty| !self.fits_register(ty)).is_none() {
+            return self.give_up(inst, self.unsupported(inst));
+        }
+        let mut operands = self.function.operands(inst).to_vec();
+        for operand in operands.iter_mut().filter_map(Operand::as_reg_mut) {
+            let Some(value) = operand.reg.as_virtual().filter(|&value| !self.fits_register(self.ty(value))) else {
+                continue;
+            };
+            operand.reg = match self.plain_piece_type(self.ty(value)).filter(|_| operand.is_def()) {
+                Some(piece) => {
+                    let part = self.function.new_value(piece);
+                    let joined = self.join(self.ty(value), &[part]);
+                    self.renames.add(value, joined);
+                    part.into()
+                }
+                None => self.parts(value)[0].into(),
+            };
+        }
+        let clone = self.builder.function.insert_clone(self.builder.point, inst);
+        self.function.set_operands(clone, &operands);
     }
 }

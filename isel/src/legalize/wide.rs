@@ -71,10 +71,6 @@ impl Legalizer<'_> {
         self.join(ty, &words[..ty.bits().div_ceil(64) as usize])
     }
 
-    fn is(&self, word: VReg, value: i64) -> bool {
-        self.function.constant(word) == Some(value)
-    }
-
     fn resize_words(&mut self, operation: Operation) -> Parts {
         let ([value], opcode) = (self.inputs(operation), operation.opcode);
         let mut words = self.words(if opcode == op::TRUNC { op::ANYEXT } else { opcode }, value);
@@ -138,11 +134,7 @@ impl Legalizer<'_> {
         if let Some(low) = self.function.constant(low) {
             return self.is(high, low >> 63);
         }
-        self.function.def(high).is_some_and(|inst| {
-            self.function[inst].opcode() == op::ASHR
-                && self.function.vreg(inst, 1) == low
-                && self.is(self.function.vreg(inst, 2), 63)
-        })
+        self.made_by(op::ASHR, high).is_some_and(|[shifted, amount]| shifted == low && self.is(amount, 63))
     }
 
     /// Shifts within words first, and then by whole words: one row of selections for each bit of their number.

@@ -54,6 +54,9 @@ fn fit(opcode: Opcode, types: &[Type]) -> bool {
         (op::LOAD | op::STORE, &[_, address]) | (op::BRANCH_TABLE | op::BRANCH_INDIRECT, &[address]) => {
             address == Type::I64
         }
+        (_, [_, inputs @ ..]) if is_in(op::MASK_EQ, op::ASHR_UNIFORM) => {
+            inputs.first().is_some_and(|ty| ty.is_vector())
+        }
         (op::ATOMIC_RMW, &[old, address, value]) => old == value && address == Type::I64,
         (op::CMPXCHG, &[old, succeeded, address, expected, new]) => {
             old == expected && old == new && succeeded.is_integer() && address == Type::I64

@@ -1,0 +1,116 @@
+//! Division by a constant, as a multiplication by its reciprocal (Granlund and Montgomery, 1994).
+//!
+//! The rules hold for scalars of up to 64 bits and for vectors of them.
+
+use llc_machine_ir::{Hints, Opcode, VReg, op};
+
+use crate::Builder;
+use crate::bits::{low_mask, zero_extend};
+
+/// `SDIV`, `UDIV`, `SREM` or `UREM` by a divisor that is sign-extended and not zero.
+pub fn by_constant(builder: &mut Builder, opcode: Opcode, dividend: VReg, divisor: i64, hints: Hints) -> VReg {
+    let unsigned = zero_extend(divisor, builder.ty(dividend).element_bits());
+    let is_exact = hints.contains(Hints::EXACT);
+    let quotient = match opcode {
+        op::UREM if unsigned.is_power_of_two() => {
+            return builder.with_constant(op::AND, dividend, (unsigned - 1) as i64);
+        }
+        op::SDIV if is_exact => {
+            exact_quotient(builder, op::ASHR, dividend, divisor >> divisor.trailing_zeros(), divisor)
+        }
+        op::UDIV if is_exact => {
+            exact_quotient(builder, op::LSHR, dividend, (unsigned >> divisor.trailing_zeros()) as i64, divisor)
+        }
+        op::SDIV | op::SREM => signed_quotient(builder, dividend, divisor),
+        _ => unsigned_quotient(builder, dividend, unsigned),
+    };
+    if matches!(opcode, op::SDIV | op::UDIV) {
+        return quotient;
+    }
+    let multiple = if unsigned.is_power_of_two() {
+        builder.shl(quotient, unsigned.ilog2())
+    } else {
+        builder.with_constant(op::MUL, quotient, divisor)
+    };
+    builder.sub(dividend, multiple)
+}
+
+/// An odd number has an inverse modulo any power of two. Each step of Newton's method doubles its correct bits.
+fn exact_quotient(builder: &mut Builder, shift: Opcode, dividend: VReg, odd_part: i64, divisor: i64) -> VReg {
+    let improve = |inverse: i64, _| inverse.wrapping_mul(2i64.wrapping_sub(inverse.wrapping_mul(odd_part)));
+    let shifted = builder.with_constant(shift, dividend, divisor.trailing_zeros().into());
+    builder.with_constant(op::MUL, shifted, (0..5).fold(odd_part, improve))
+}
+
+fn unsigned_quotient(builder: &mut Builder, dividend: VReg, divisor: u64) -> VReg {
+    let bits = builder.ty(dividend).element_bits();
+    if divisor.is_power_of_two() {
+        return builder.lshr(dividend, divisor.ilog2());
+    }
+    // Dropping the low bits of an even divisor makes the dividend short enough for a factor that fits.
+    for dropped in [0, divisor.trailing_zeros()] {
+        let (factor, shift) = reciprocal(divisor >> dropped, bits, bits - dropped);
+        if factor <= low_mask(bits).into() {
+            let shortened = builder.lshr(dividend, dropped);
+            let product = builder.with_constant(op::UMUL_HIGH, shortened, factor as i64);
+            return builder.lshr(product, shift);
+        }
+    }
+    // The factor's top bit adds the dividend once more. That sum is halved in a way that cannot overflow.
+    let (factor, shift) = reciprocal(divisor, bits, bits);
+    let product = builder.with_constant(op::UMUL_HIGH, dividend, factor as i64);
+    let difference = builder.sub(dividend, product);
+    let half = builder.lshr(difference, 1);
+    let mean = builder.add(half, product);
+    builder.lshr(mean, shift - 1)
+}
+
+fn signed_quotient(builder: &mut Builder, dividend: VReg, divisor: i64) -> VReg {
+    let (bits, magnitude) = (builder.ty(dividend).element_bits(), divisor.unsigned_abs());
+    let quotient = if magnitude == 1 {
+        dividend
+    } else if magnitude.is_power_of_two() {
+        let sign = if magnitude == 2 { dividend } else { builder.sign_fill(dividend) };
+        let bias = builder.lshr(sign, bits - magnitude.ilog2());
+        let biased = builder.add(dividend, bias);
+        builder.ashr(biased, magnitude.ilog2())
+    } else {
+        let (factor, shift) = reciprocal(magnitude, bits, bits - 1);
+        let mut product = builder.with_constant(op::SMUL_HIGH, dividend, factor as i64);
+        if factor >> (bits - 1) != 0 {
+            product = builder.add(product, dividend);
+        }
+        let (floor, is_negative) = (builder.ashr(product, shift), builder.lshr(dividend, bits - 1));
+        builder.add(floor, is_negative)
+    };
+    if divisor < 0 { builder.negate(quotient) } else { quotient }
+}
+
+/// The factor with the least shift such that `n * factor >> (bits + shift)` is `n / divisor` for every `n` of up to
+/// `precision` bits. It has at most one bit more than those. The divisor is no power of two.
+fn reciprocal(divisor: u64, bits: u32, precision: u32) -> (u128, u32) {
+    let divisor = u128::from(divisor);
+    let (mut quotient, mut remainder, mut shift) = ((1 << bits) / divisor, (1 << bits) % divisor, 0);
+    while divisor - remainder > 1 << (shift + bits - precision) {
+        quotient = 2 * quotient + 2 * remainder / divisor;
+        remainder = 2 * remainder % divisor;
+        shift += 1;
+    }
+    (quotient + 1, shift)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::reciprocal;
+
+    #[test]
+    fn reciprocals_give_every_quotient_of_ten_bits() {
+        for divisor in (3..1024u64).filter(|divisor| !divisor.is_power_of_two()) {
+            let (factor, shift) = reciprocal(divisor, 10, 10);
+            assert!((0..1024).all(|n| (n * factor) >> (10 + shift) == n / u128::from(divisor)));
+            let (factor, shift) = reciprocal(divisor, 11, 10);
+            let signed = |n: i64| ((n * factor as i64) >> (11 + shift)) + i64::from(n < 0);
+            assert!(factor < 1 << 11 && (-1024..1024).all(|n| signed(n) == n / divisor as i64));
+        }
+    }
+}

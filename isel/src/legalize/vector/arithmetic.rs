@@ -1,0 +1,137 @@
+//! Integer operations on one piece, in terms of others that the target is more likely to have.
+
+use llc_machine_ir::{Leaf, Opcode, Operand, Type, VReg, op};
+use smallvec::SmallVec;
+
+use crate::legalize::{Legalizer, Operation};
+
+impl Legalizer<'_> {
+    /// The rules that are better for vectors than the general ones.
+    pub(super) fn expand_lanewise(&mut self, operation: Operation) -> Option<VReg> {
+        let Operation { opcode, ty, .. } = operation;
+        let [value] = self.inputs(operation);
+        Some(match opcode {
+            op::SHL => self.shift_lanes(operation, op::SHL_UNIFORM),
+            op::LSHR => self.shift_lanes(operation, op::LSHR_UNIFORM),
+            op::ASHR => self.shift_lanes(operation, op::ASHR_UNIFORM),
+            op::MUL if ty.element() == Type::I8 => self.multiply_bytes(self.inputs(operation)),
+            op::ABS => {
+                let choice = [op::SMAX, op::UMIN].into_iter().find(|&choice| self.supports(choice, ty))?;
+                let negated = self.negate(value);
+                self.binary(choice, value, negated)
+            }
+            op::UMIN | op::UMAX if self.supports(op::USUB_SAT, ty) => {
+                let [left, right] = self.inputs(operation);
+                let excess = self.binary(op::USUB_SAT, left, right);
+                if opcode == op::UMIN { self.sub(left, excess) } else { self.add(excess, right) }
+            }
+            op::BSWAP => {
+                let (bytes, last) = (self.recast(Type::I8, value), ty.element().bytes() - 1);
+                let swapped = self.shuffle(bytes, bytes, (0..ty.bytes()).map(|byte| Some(byte ^ last)));
+                self.bitcast(ty, swapped)
+            }
+            _ => return None,
+        })
+    }
+
+    /// The opcodes that only this pass makes.
+    pub(super) fn expand_piece_operation(&mut self, operation: Operation) -> Option<VReg> {
+        let ([value], ty) = (self.inputs(operation), operation.ty);
+        Some(match operation.opcode {
+            op::MASK_UGT => self.compare_unsigned(self.inputs(operation)),
+            op::PACK => self.expand_pack(operation),
+            op::PACK_SIGNED | op::PACK_UNSIGNED => {
+                let sources = self.inputs::<2>(operation).map(Operand::read);
+                self.value(op::PACK, ty, &sources)
+            }
+            op::ZEXT_HALF | op::SEXT_HALF => self.expand_half_extension(operation),
+            op::SHL_UNIFORM | op::LSHR_UNIFORM if ty.element() == Type::I8 => self.shift_bytes(operation),
+            op::ASHR_UNIFORM => {
+                let [_, amount] = self.inputs(operation);
+                if self.is(amount, (ty.element_bits() - 1).into()) {
+                    let zero = self.constant(ty, 0);
+                    return Some(self.binary(op::MASK_SGT, zero, value));
+                }
+                // Flipping the sign bit where it has landed, and subtracting it, extends it.
+                let sign = self.sign_bit(ty.element());
+                let sign = self.shifted_splat(op::LSHR, sign, amount);
+                let shifted = self.value(op::LSHR_UNIFORM, ty, &[value.into(), amount.into()]);
+                let flipped = self.xor(shifted, sign);
+                self.sub(flipped, sign)
+            }
+            _ => return None,
+        })
+    }
+
+    fn shift_lanes(&mut self, operation: Operation, uniform: Opcode) -> VReg {
+        let ([mut value, amounts], ty) = (self.inputs(operation), operation.ty);
+        if let Some(amount) = self.splat_source(amounts) {
+            let amount = self.resize(op::ZEXT, Type::I32, amount);
+            return self.value(uniform, ty, &[value.into(), amount.into()]);
+        }
+        if let Some(factors) =
+            self.map_constant(amounts, |amount| 1 << (amount % 64)).filter(|_| operation.opcode == op::SHL)
+        {
+            return self.binary(op::MUL, value, factors);
+        }
+        // One conditional shift for each bit of the amounts.
+        for bit in 0..ty.element_bits().ilog2() {
+            let takes_part =
+                self.map_constant(amounts, |amount| (amount >> bit & 1).wrapping_neg()).unwrap_or_else(|| {
+                    let raised = self.shl(amounts, ty.element_bits() - 1 - bit);
+                    self.sign_fill(raised)
+                });
+            if !self.is(takes_part, 0) {
+                let shifted = self.with_constant(operation.opcode, value, 1 << bit);
+                value = self.blend(takes_part, shifted, value);
+            }
+        }
+        value
+    }
+
+    fn map_constant(&mut self, vector: VReg, map: impl Fn(u64) -> u64) -> Option<VReg> {
+        let Leaf::Words(lanes) = self.function.leaf(vector)? else { return None };
+        let lanes: SmallVec<[u64; 16]> = self.function.words(lanes).iter().map(|&lane| map(lane)).collect();
+        Some(self.builder.vector_constant(self.builder.ty(vector), &lanes))
+    }
+
+    /// Shifts pairs of bytes, and clears what has crossed from one to the other.
+    fn shift_bytes(&mut self, operation: Operation) -> VReg {
+        let ([value, amount], is_left) = (self.inputs(operation), operation.opcode == op::SHL_UNIFORM);
+        if is_left && self.is(amount, 1) {
+            return self.add(value, value);
+        }
+        let pairs = self.recast(Type::I16, value);
+        let shifted = self.builder.value(operation.opcode, self.builder.ty(pairs), &[pairs.into(), amount.into()]);
+        let (shifted, ones) = (self.recast(Type::I8, shifted), self.constant(Type::I8, -1));
+        let kept = self.shifted_splat(if is_left { op::SHL } else { op::LSHR }, ones, amount);
+        self.and(shifted, kept)
+    }
+
+    fn shifted_splat(&mut self, shift: Opcode, lane: VReg, amount: VReg) -> VReg {
+        let amount = self.builder.resize(op::ZEXT, self.builder.ty(lane), amount);
+        let lane = self.binary(shift, lane, amount);
+        self.splat(lane)
+    }
+
+    /// The even and the odd bytes are each multiplied where they stand in a pair.
+    fn multiply_bytes(&mut self, factors: [VReg; 2]) -> VReg {
+        let [left, right] = factors.map(|factor| self.recast(Type::I16, factor));
+        let even = self.binary(op::MUL, left, right);
+        let even = self.with_constant(op::AND, even, 0xff);
+        let (left, right) = (self.lshr(left, 8), self.with_constant(op::AND, right, 0xff00));
+        let odd = self.binary(op::MUL, left, right);
+        let both = self.or(even, odd);
+        self.recast(Type::I8, both)
+    }
+
+    /// Division by one constant, as a multiplication. No target multiplies `i64` lanes well enough for that.
+    pub(super) fn divide_vector(&mut self, operation: Operation) -> Option<VReg> {
+        let [dividend, divisor] = self.inputs(operation);
+        let constant = self.function.constant(divisor).filter(|&constant| constant != 0)?;
+        if operation.ty.element_bits() == 64 && !constant.unsigned_abs().is_power_of_two() {
+            return None;
+        }
+        Some(crate::division::by_constant(&mut self.builder, operation.opcode, dividend, constant, operation.hints))
+    }
+}
