@@ -230,4 +230,23 @@ impl NodeKind {
         let place = PLACES[self as usize][field as usize];
         (place != ABSENT).then_some(place.into())
     }
+
+    /// The number that a field has when text leaves it out. `None` if it is then null.
+    pub fn default_of(self, schema: FieldSchema) -> Option<u64> {
+        const BASE_TYPE: u64 = 0x24;
+        const STRING_TYPE: u64 = 0x12;
+        const TEMPLATE_VALUE: u64 = 0x30;
+        const START_FILE: u64 = 3;
+        use FieldType::{BigInteger, List, Node, NodeOrSigned, String};
+        match (self, schema.field) {
+            _ if matches!(schema.ty, Node | String | NodeOrSigned | BigInteger | List) => None,
+            (_, Field::DwarfAddressSpace | Field::CoroSuspendIdx | Field::EnumKind) => None,
+            (Self::BasicType | Self::FixedPointType, Field::Tag) => Some(BASE_TYPE),
+            (Self::StringType, Field::Tag) => Some(STRING_TYPE),
+            (Self::TemplateValueParameter, Field::Tag) => Some(TEMPLATE_VALUE),
+            (Self::MacroFile, Field::Type) => Some(START_FILE),
+            (_, Field::IsDefinition | Field::SplitDebugInlining) => Some(1),
+            _ => Some(0),
+        }
+    }
 }

@@ -1,0 +1,136 @@
+//! Writes IR as the text of LLVM 22.
+//!
+//! A module's structures, attribute groups and metadata are listed in the order of their first use, so the text does
+//! not depend on the reader or on ids. A function on its own has its attributes spelled out and its metadata numbered
+//! by id, so that dumps of it can be compared. Nothing here assumes that the IR is valid: the verifier quotes it.
+
+/// Appends formatted text.
+macro_rules! put {
+    ($printer:expr, $($format:tt)*) => {{
+        let _ = std::fmt::Write::write_fmt(&mut $printer.out, format_args!($($format)*));
+    }};
+}
+
+mod attributes;
+mod constants;
+mod globals;
+mod instructions;
+mod metadata;
+mod names;
+mod types;
+
+use names::{FirstUses, LocalNames};
+use rustc_hash::FxHashMap;
+
+use crate::{AttributeSet, BlockLabel, Body, GlobalId, Module, NodeId, Result, Type, Value};
+
+/// The whole module. Fails if one of its bodies cannot be read.
+pub fn module(module: &Module) -> Result<String> {
+    let mut state = State { is_whole_module: true, ..State::default() };
+    let (mut globals, mut nodes, mut body) = (String::new(), String::new(), Body::default());
+    for global in names::in_print_order(module) {
+        let has_body = module.globals[global].as_function().is_some_and(|function| function.has_body);
+        if has_body {
+            module.load_body(global, &mut body)?;
+        }
+        let mut printer = Printer::new(module, has_body.then_some(&body), &mut state);
+        globals += &printer.text_of(|printer| printer.global(global));
+        // A body's own nodes are gone when the next is loaded.
+        nodes += &printer.text_of(Printer::pending_nodes);
+    }
+    let mut printer = Printer::new(module, None, &mut state);
+    let named = printer.text_of(Printer::named_metadata);
+    nodes += &printer.text_of(Printer::pending_nodes);
+    let groups = printer.text_of(Printer::attribute_groups);
+    let head = [Printer::heading, Printer::structures, Printer::comdats].map(|part| printer.text_of(part));
+    let parts = head.iter().chain([&globals, &groups, &named, &nodes]).filter(|part| !part.is_empty());
+    Ok(parts.map(|part| part.trim_start_matches('\n')).collect::<Vec<_>>().join("\n"))
+}
+
+/// The definition of the function that `body` belongs to.
+pub fn function(module: &Module, body: &Body) -> String {
+    Printer::new(module, Some(body), &mut State::default()).text_of(|printer| printer.function(body.function()))
+}
+
+/// One instruction without indentation, or any other value as an operand. Takes time in proportion to the body.
+pub fn instruction(module: &Module, body: &Body, value: Value) -> String {
+    Printer::new(module, Some(body), &mut State::default()).text_of(|printer| printer.instruction(value))
+}
+
+pub fn type_name(module: &Module, ty: Type) -> String {
+    Printer::new(module, None, &mut State::default()).text_of(|printer| printer.ty(ty))
+}
+
+/// What lasts from one global to the next.
+#[derive(Default)]
+struct State {
+    is_whole_module: bool,
+    structures: FirstUses<Type>,
+    unnamed_structures: FirstUses<Type>,
+    groups: FirstUses<AttributeSet>,
+    /// A body's own nodes are told apart by its function.
+    nodes: FirstUses<(NodeId, Option<GlobalId>)>,
+    unnamed_globals: FxHashMap<GlobalId, usize>,
+    /// How the blocks of other functions are written.
+    labels: FxHashMap<GlobalId, FxHashMap<BlockLabel, String>>,
+}
+
+struct Printer<'a> {
+    module: &'a Module,
+    body: Option<&'a Body>,
+    locals: LocalNames,
+    state: &'a mut State,
+    out: String,
+}
+
+impl<'a> Printer<'a> {
+    fn new(module: &'a Module, body: Option<&'a Body>, state: &'a mut State) -> Printer<'a> {
+        Printer { module, body, locals: body.map(LocalNames::of).unwrap_or_default(), state, out: String::new() }
+    }
+
+    fn body(&self) -> &'a Body {
+        self.body.expect("values are printed with their body")
+    }
+
+    /// What `write` writes, apart from the rest.
+    fn text_of(&mut self, write: impl FnOnce(&mut Self)) -> String {
+        let before = std::mem::take(&mut self.out);
+        write(self);
+        std::mem::replace(&mut self.out, before)
+    }
+
+    fn put(&mut self, text: &str) {
+        self.out.push_str(text);
+    }
+
+    fn put_if(&mut self, condition: bool, text: &str) {
+        if condition {
+            self.put(text);
+        }
+    }
+
+    /// A keyword and a space, unless the keyword is empty.
+    fn keyword(&mut self, word: &str) {
+        self.put(word);
+        self.put_if(!word.is_empty(), " ");
+    }
+
+    /// `items`, separated by commas.
+    fn list<T>(&mut self, items: impl IntoIterator<Item = T>, mut write: impl FnMut(&mut Self, T)) {
+        for (index, item) in items.into_iter().enumerate() {
+            self.put_if(index > 0, ", ");
+            write(self, item);
+        }
+    }
+
+    fn enclosed<T>(
+        &mut self,
+        [open, close]: [&str; 2],
+        items: impl IntoIterator<Item = T>,
+        write: impl FnMut(&mut Self, T),
+    ) {
+        self.put(open);
+        self.list(items, write);
+        self.put(close);
+    }
+}
