@@ -1,0 +1,101 @@
+//! The steps that the driver calls: those of a worker, and the serial join.
+
+use std::fmt::Write;
+
+use llc_ir::Result;
+use llc_machine_ir::MachineFunction;
+
+use crate::binary::Encoded;
+use crate::object::ObjectFile;
+use crate::{Context, InstructionWriter, Stream, data, function, text};
+
+/// A function, or the module's data, ready to go in the file.
+#[derive(Clone)]
+pub struct Part(pub(crate) Contents);
+
+#[derive(Clone)]
+pub(crate) enum Contents {
+    Text(String),
+    Binary(Encoded),
+}
+
+/// A worker's means of making parts. It keeps its buffers from one to the next.
+pub struct Emitter<'a> {
+    stream: Stream<'a>,
+    writer: Box<dyn InstructionWriter>,
+}
+
+impl<'a> Emitter<'a> {
+    pub fn new(context: &'a Context<'a>) -> Emitter<'a> {
+        Emitter { stream: Stream::new(context), writer: context.target.instruction_writer(&context.options) }
+    }
+
+    /// Starts the part for a function that has no pseudo instructions left. Branches may be inverted on the way.
+    pub fn encode(&mut self, function: &mut MachineFunction) -> Result<()> {
+        function::emit(function, &mut self.stream, &mut *self.writer)
+    }
+
+    /// Chooses the form of each branch in the function that was just encoded.
+    pub fn relax(&mut self, function: &mut MachineFunction) {
+        self.stream.relax(function);
+    }
+
+    /// Ends the part for the function that was just encoded.
+    pub fn finish(&mut self) -> Result<Part> {
+        self.stream.finish()
+    }
+
+    /// The part for everything but the functions. It does not depend on them.
+    pub fn data(&mut self) -> Result<Part> {
+        data::emit(&mut self.stream)?;
+        self.stream.finish()
+    }
+}
+
+/// Joins parts. The bytes depend only on the order in which they are appended.
+pub struct OutputFile<'a>(Format<'a>);
+
+enum Format<'a> {
+    Text(String),
+    Object(Box<ObjectFile<'a>>),
+}
+
+impl<'a> OutputFile<'a> {
+    /// A file that holds the module's own assembly so far.
+    pub fn new(context: &'a Context<'a>) -> Result<OutputFile<'a>> {
+        let mut file = OutputFile(match context.is_text() {
+            true => Format::Text(text_header(context)),
+            false => Format::Object(Box::new(ObjectFile::new(context))),
+        });
+        if let Some(assembly) = &context.assembly {
+            file.append(assembly.clone())?;
+        }
+        Ok(file)
+    }
+
+    /// Takes the functions in order, and then the data.
+    pub fn append(&mut self, part: Part) -> Result<()> {
+        match (&mut self.0, part.0) {
+            (Format::Text(file), Contents::Text(text)) => file.push_str(&text),
+            (Format::Object(file), Contents::Binary(encoded)) => file.append(encoded)?,
+            _ => unreachable!("a file and its parts have the same context"),
+        }
+        Ok(())
+    }
+
+    pub fn finish(self) -> Result<Vec<u8>> {
+        match self.0 {
+            Format::Text(text) => Ok(text.into_bytes()),
+            Format::Object(file) => file.finish(),
+        }
+    }
+}
+
+fn text_header(context: &Context) -> String {
+    let directive = context.target.instruction_writer(&context.options).syntax_directive();
+    let mut header = directive.map_or_else(String::new, |directive| format!("\t{directive}\n"));
+    if let Some(name) = context.source_file_name() {
+        _ = writeln!(header, "\t.file\t{}", text::string(name));
+    }
+    header
+}
