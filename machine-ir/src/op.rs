@@ -173,17 +173,24 @@ opcodes! {
     BLEND;
     /// `result, vector`: an `i32` with the sign of each lane in the bit of its number, and zeros above.
     SIGN_BITS;
-    /// `result, vector, half`: the lower (0) or upper (1) half of the lanes, each twice as wide.
-    ZEXT_HALF;
-    SEXT_HALF;
+    /// `result, vector, half`: the lower (0) or upper (1) half of a wide register.
+    HALF;
+    /// `result, low, high`: a wide register from its halves.
+    CONCAT;
+    /// `result, vector, part`: extends as many lanes of a narrow register as the result has, after skipping `part` times
+    /// as many.
+    ZEXT_PART;
+    SEXT_PART;
     /// `result, low, high`: the lanes of both, each cut to half its width.
     PACK;
-    /// The same for lanes that fit as signed numbers.
+    /// The same for lanes that fit as signed numbers. Where it is legal, others saturate; as for the next.
     PACK_SIGNED;
-    /// The same for lanes that fit as unsigned numbers.
+    /// The same for signed lanes that fit as unsigned numbers.
     PACK_UNSIGNED;
     /// `result, vector`: converts as many low lanes as both have, between floats or to or from signed integers.
     CONVERT_LOW;
+    /// The same between `float`s and the `half`s whose bits are lanes of `i16`.
+    CONVERT_FP16;
     /// `result, vector, amount`, with one `i32` for all lanes; as for the next two.
     SHL_UNIFORM;
     LSHR_UNIFORM;

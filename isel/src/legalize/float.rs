@@ -72,6 +72,14 @@ impl Legalizer<'_> {
                 let product = self.binary(op::FMUL, left, right);
                 self.binary(op::FADD, product, addend)
             }
+            op::FROUND if self.supports(op::FTRUNC, ty) => {
+                // One half itself would round the float just below it up to one.
+                let ([value], format) = (self.inputs(operation), Format::of(ty));
+                let nearly_half = self.pattern(ty, format.with_biased_exponent(format.bias - 1) - 1);
+                let step = self.binary(op::FCOPYSIGN, nearly_half, value);
+                let sum = self.binary(op::FADD, value, step);
+                self.unary(op::FTRUNC, sum)
+            }
             op::FCANONICALIZE => {
                 let ([value], one) = (self.inputs(operation), self.power_of_two(ty, 0));
                 self.binary(op::FMUL, value, one)

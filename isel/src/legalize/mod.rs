@@ -25,6 +25,7 @@ use llc_machine_ir::{
 };
 
 use self::parts::{PartTable, SplitPhi};
+use self::vector::{NARROW_BITS, is_wide};
 pub use self::vector::{signed_bits, unsigned_bits};
 use crate::call::library_call;
 use crate::{Builder, Selection};
@@ -33,11 +34,12 @@ static REPLACED: Statistic = Statistic { pass: "legalizer", description: "instru
 
 /// What a target can select.
 ///
-/// Every integer of up to 64 bits and every float fits a register. So does a vector of [`Legality::vector_bits`] whose
-/// lanes are `i8` to `i64`, `float` or `double`. The target is asked only about those types. It must take
-/// `BUILD_VECTOR`, `EXTRACT_ELEMENT` and `INSERT_ELEMENT` on all of them, and is given only indices that are constant and
-/// in range.
+/// Every integer of up to 64 bits and every float fits a register. So does a vector of 128 bits or of
+/// [`Legality::vector_bits`] whose lanes are `i8` to `i64`, `float` or `double`. The target is asked only about those
+/// types. It must take `HALF` and `CONCAT`, and on 128 bits `BUILD_VECTOR`, `EXTRACT_ELEMENT` and `INSERT_ELEMENT`, which
+/// get only indices that are constant and in range.
 pub trait Legality {
+    /// The width of the widest vector register: 0, 128 or 256.
     fn vector_bits(&self, features: Features) -> u32;
 
     /// Whether a generic opcode can be selected when its first two operands, results included, have these types. One
@@ -147,12 +149,16 @@ impl<'f> Legalizer<'f> {
             _ if !data.has(Properties::GENERIC) => true,
             op::EXTRACT_ELEMENT if !self.is_lane_of(types[1], self.function.vreg(inst, 2)) => false,
             op::INSERT_ELEMENT if !self.is_lane_of(types[1], self.function.vreg(inst, 3)) => false,
+            op::BUILD_VECTOR if is_wide(types[0]) => false,
+            op::SHL | op::LSHR | op::ASHR if types[0].is_vector() && self.is_uniform(self.function.vreg(inst, 2)) => {
+                false
+            }
             opcode => self.converts(opcode, types[0], types[1]),
         }
     }
 
     fn is_lane_of(&self, vector: Type, index: VReg) -> bool {
-        self.function.constant(index).is_some_and(|lane| (0..vector.lanes().into()).contains(&lane))
+        !is_wide(vector) && self.function.constant(index).is_some_and(|lane| (0..vector.lanes().into()).contains(&lane))
     }
 
     #[inline]
@@ -160,7 +166,7 @@ impl<'f> Legalizer<'f> {
         if ty.is_integer() {
             ty.bits() <= 64
         } else if ty.is_vector() {
-            ty.bits() == self.vector_bits
+            (ty.bits() == self.vector_bits || ty.bits() == NARROW_BITS && self.vector_bits != 0)
                 && matches!(ty.element(), Type::I8 | Type::I16 | Type::I32 | Type::I64 | Type::F32 | Type::F64)
         } else {
             ty != Type::float(FloatKind::DoubleDouble)

@@ -85,7 +85,7 @@ impl Legalizer<'_> {
             Some(mut piece) => {
                 if ty.element() == Type::I1 {
                     let known = self.function.phi_inputs(original).find_map(|(value, _)| self.mask_bits(value));
-                    piece = known.map_or(piece, |bits| self.register_of(Type::integer(bits)));
+                    piece = known.map_or(piece, |bits| self.piece_of(Type::integer(bits), ty.lanes()));
                 }
                 (piece, ty.lanes().div_ceil(piece.lanes()))
             }

@@ -1,6 +1,6 @@
 //! Integer operations on one piece, in terms of others that the target is more likely to have.
 
-use llc_machine_ir::{Leaf, Opcode, Operand, Type, VReg, op};
+use llc_machine_ir::{Leaf, Opcode, Type, VReg, op};
 use smallvec::SmallVec;
 
 use crate::legalize::{Legalizer, Operation};
@@ -11,9 +11,7 @@ impl Legalizer<'_> {
         let Operation { opcode, ty, .. } = operation;
         let [value] = self.inputs(operation);
         Some(match opcode {
-            op::SHL => self.shift_lanes(operation, op::SHL_UNIFORM),
-            op::LSHR => self.shift_lanes(operation, op::LSHR_UNIFORM),
-            op::ASHR => self.shift_lanes(operation, op::ASHR_UNIFORM),
+            op::SHL | op::LSHR | op::ASHR => self.shift_lanes(operation),
             op::MUL if ty.element() == Type::I8 => self.multiply_bytes(self.inputs(operation)),
             op::ABS => {
                 let choice = [op::SMAX, op::UMIN].into_iter().find(|&choice| self.supports(choice, ty))?;
@@ -25,10 +23,24 @@ impl Legalizer<'_> {
                 let excess = self.binary(op::USUB_SAT, left, right);
                 if opcode == op::UMIN { self.sub(left, excess) } else { self.add(excess, right) }
             }
-            op::BSWAP => {
-                let (bytes, last) = (self.recast(Type::I8, value), ty.element().bytes() - 1);
-                let swapped = self.shuffle(bytes, bytes, (0..ty.bytes()).map(|byte| Some(byte ^ last)));
-                self.bitcast(ty, swapped)
+            op::UADD_SAT if self.supports(op::UMIN, ty) => {
+                let [left, right] = self.inputs(operation);
+                let room = self.not(right);
+                let kept = self.binary(op::UMIN, left, room);
+                self.add(kept, right)
+            }
+            op::USUB_SAT if self.supports(op::UMAX, ty) => {
+                let [left, right] = self.inputs(operation);
+                let raised = self.binary(op::UMAX, left, right);
+                self.sub(raised, right)
+            }
+            op::BSWAP => self.permute_bytes(value, |byte| ty.element().bytes() - 1 - byte),
+            op::ROTL | op::ROTR => {
+                // Every target shuffles lanes of 16 bits well.
+                let amount =
+                    self.function.constant(self.inputs::<2>(operation)[1]).filter(|amount| amount % 16 == 0)?;
+                let bytes = if operation.opcode == op::ROTR { amount / 8 } else { -(amount / 8) };
+                self.permute_bytes(value, |byte| byte.wrapping_add(bytes as u32))
             }
             _ => return None,
         })
@@ -39,12 +51,7 @@ impl Legalizer<'_> {
         let ([value], ty) = (self.inputs(operation), operation.ty);
         Some(match operation.opcode {
             op::MASK_UGT => self.compare_unsigned(self.inputs(operation)),
-            op::PACK => self.expand_pack(operation),
-            op::PACK_SIGNED | op::PACK_UNSIGNED => {
-                let sources = self.inputs::<2>(operation).map(Operand::read);
-                self.value(op::PACK, ty, &sources)
-            }
-            op::ZEXT_HALF | op::SEXT_HALF => self.expand_half_extension(operation),
+            op::ZEXT_PART | op::SEXT_PART => self.expand_extension(operation),
             op::SHL_UNIFORM | op::LSHR_UNIFORM if ty.element() == Type::I8 => self.shift_bytes(operation),
             op::ASHR_UNIFORM => {
                 let [_, amount] = self.inputs(operation);
@@ -54,7 +61,7 @@ impl Legalizer<'_> {
                 }
                 // Flipping the sign bit where it has landed, and subtracting it, extends it.
                 let sign = self.sign_bit(ty.element());
-                let sign = self.shifted_splat(op::LSHR, sign, amount);
+                let sign = self.shifted_splat(ty, op::LSHR, sign, amount);
                 let shifted = self.value(op::LSHR_UNIFORM, ty, &[value.into(), amount.into()]);
                 let flipped = self.xor(shifted, sign);
                 self.sub(flipped, sign)
@@ -63,16 +70,56 @@ impl Legalizer<'_> {
         })
     }
 
-    fn shift_lanes(&mut self, operation: Operation, uniform: Opcode) -> VReg {
-        let ([mut value, amounts], ty) = (self.inputs(operation), operation.ty);
-        if let Some(amount) = self.splat_source(amounts) {
-            let amount = self.resize(op::ZEXT, Type::I32, amount);
-            return self.value(uniform, ty, &[value.into(), amount.into()]);
-        }
-        if let Some(factors) =
-            self.map_constant(amounts, |amount| 1 << (amount % 64)).filter(|_| operation.opcode == op::SHL)
-        {
+    /// Gives each byte of a lane the one that `source` names, modulo the lane's size.
+    fn permute_bytes(&mut self, value: VReg, source: impl Fn(u32) -> u32) -> VReg {
+        let (ty, bytes) = (self.ty(value), self.recast(Type::I8, value));
+        let size = ty.element().bytes();
+        let mask = (0..ty.bytes()).map(|byte| Some(byte - byte % size + source(byte % size) % size));
+        let permuted = self.shuffle(bytes, bytes, mask);
+        self.bitcast(ty, permuted)
+    }
+
+    /// A shift of a piece by amounts that are all equal.
+    pub(super) fn shift_uniformly(&mut self, operation: Operation) -> VReg {
+        let [value, amounts] = self.inputs(operation);
+        let amount = self.splat_source(amounts);
+        self.shift_by_scalar(operation.opcode, value, amount)
+    }
+
+    fn shift_by_scalar(&mut self, shift: Opcode, value: VReg, amount: VReg) -> VReg {
+        let uniform = match shift {
+            _ if self.is(amount, 0) => return value,
+            op::SHL => op::SHL_UNIFORM,
+            op::LSHR => op::LSHR_UNIFORM,
+            _ => op::ASHR_UNIFORM,
+        };
+        let (ty, amount) = (self.ty(value), self.resize(op::ZEXT, Type::I32, amount));
+        self.value(uniform, ty, &[value.into(), amount.into()])
+    }
+
+    fn shift_lanes(&mut self, operation: Operation) -> VReg {
+        const MOST_SEPARATE_SHIFTS: usize = 4;
+        let ([mut value, amounts], Operation { opcode, ty, .. }) = (self.inputs(operation), operation);
+        let multiplies = opcode == op::SHL && ty.element_bits() < 64;
+        if let Some(factors) = self.map_constant(amounts, |amount| 1 << (amount % 64)).filter(|_| multiplies) {
             return self.binary(op::MUL, value, factors);
+        }
+        let mut distinct: Vec<(VReg, VReg)> = Vec::new();
+        let is_constant = self.function.leaf(amounts).is_some();
+        if is_constant || ty.lanes() as usize <= MOST_SEPARATE_SHIFTS {
+            let mut sources = Vec::new();
+            for (lane, amount) in (0..).zip(self.lanes(amounts)) {
+                let is_same = |&&(other, _): &&(VReg, VReg)| {
+                    is_constant && self.function.leaf(other) == self.function.leaf(amount)
+                };
+                let known = distinct.iter().find(is_same).map(|&(_, shifted)| shifted);
+                let shifted = known.unwrap_or_else(|| self.shift_by_scalar(opcode, value, amount));
+                distinct.extend(known.is_none().then_some((amount, shifted)));
+                sources.push(Some((shifted, lane)));
+            }
+            if distinct.len() <= MOST_SEPARATE_SHIFTS {
+                return self.gather(ty, &sources);
+            }
         }
         // One conditional shift for each bit of the amounts.
         for bit in 0..ty.element_bits().ilog2() {
@@ -82,7 +129,7 @@ impl Legalizer<'_> {
                     self.sign_fill(raised)
                 });
             if !self.is(takes_part, 0) {
-                let shifted = self.with_constant(operation.opcode, value, 1 << bit);
+                let shifted = self.with_constant(opcode, value, 1 << bit);
                 value = self.blend(takes_part, shifted, value);
             }
         }
@@ -104,14 +151,14 @@ impl Legalizer<'_> {
         let pairs = self.recast(Type::I16, value);
         let shifted = self.builder.value(operation.opcode, self.builder.ty(pairs), &[pairs.into(), amount.into()]);
         let (shifted, ones) = (self.recast(Type::I8, shifted), self.constant(Type::I8, -1));
-        let kept = self.shifted_splat(if is_left { op::SHL } else { op::LSHR }, ones, amount);
+        let kept = self.shifted_splat(operation.ty, if is_left { op::SHL } else { op::LSHR }, ones, amount);
         self.and(shifted, kept)
     }
 
-    fn shifted_splat(&mut self, shift: Opcode, lane: VReg, amount: VReg) -> VReg {
+    fn shifted_splat(&mut self, ty: Type, shift: Opcode, lane: VReg, amount: VReg) -> VReg {
         let amount = self.builder.resize(op::ZEXT, self.builder.ty(lane), amount);
         let lane = self.binary(shift, lane, amount);
-        self.splat(lane)
+        self.splat(ty, lane)
     }
 
     /// The even and the odd bytes are each multiplied where they stand in a pair.

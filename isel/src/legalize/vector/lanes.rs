@@ -4,6 +4,7 @@ use llc_ir::IntPredicate;
 use llc_machine_ir::{Align, Leaf, MemoryAccess, Slot, Type, VReg, op};
 use smallvec::SmallVec;
 
+use super::widths::{is_wide, narrow};
 use crate::legalize::parts::Parts;
 use crate::legalize::{Legalizer, Operation};
 
@@ -24,6 +25,11 @@ impl Legalizer<'_> {
     }
 
     pub(super) fn lane_of_piece(&mut self, piece: VReg, lane: u32) -> VReg {
+        if is_wide(self.ty(piece)) {
+            let each = self.ty(piece).lanes() / 2;
+            let half = self.half(piece, lane / each);
+            return self.lane_of_piece(half, lane % each);
+        }
         match self.function.def(piece).map(|inst| (inst, self.function[inst].opcode())) {
             Some((inst, op::BUILD_VECTOR)) => self.function.vreg(inst, 1 + lane as usize),
             Some((inst, op::INSERT_ELEMENT)) if self.is(self.function.vreg(inst, 3), lane.into()) => {
@@ -49,15 +55,14 @@ impl Legalizer<'_> {
     pub(super) fn join_lanes(&mut self, ty: Type, lanes: &[VReg]) -> VReg {
         let Some(piece) = self.piece_type(ty) else { return self.join(ty, lanes) };
         let held: Parts = lanes.iter().map(|&lane| self.hold_lane(piece, lane)).collect();
-        let pieces: Parts = held.chunks(piece.lanes() as usize).map(|lanes| self.build_piece(lanes)).collect();
+        let pieces: Parts = held.chunks(piece.lanes() as usize).map(|lanes| self.build_piece(piece, lanes)).collect();
         self.join(ty, &pieces)
     }
 
     /// A piece that starts with these lanes.
-    pub(super) fn build_piece(&mut self, lanes: &[VReg]) -> VReg {
-        let (element, mut lanes) = (self.ty(lanes[0]), Parts::from_slice(lanes));
-        let piece = self.register_of(element);
-        lanes.resize(piece.lanes() as usize, self.undefined(element));
+    pub(super) fn build_piece(&mut self, piece: Type, lanes: &[VReg]) -> VReg {
+        let mut lanes = Parts::from_slice(lanes);
+        lanes.resize(piece.lanes() as usize, self.undefined(piece.element()));
         let filler = lanes.iter().find_map(|&lane| self.function.constant(lane));
         let constant = |&lane: &VReg| match self.function.leaf(lane)? {
             Leaf::Undefined => filler.map(|filler| filler as u64),
@@ -66,37 +71,65 @@ impl Legalizer<'_> {
         };
         match lanes.iter().map(constant).collect::<Option<SmallVec<[u64; 16]>>>() {
             Some(constants) => self.vector_constant(piece, &constants),
+            None if lanes.iter().all(|&lane| self.is_undefined(lane)) => self.undefined(piece),
+            None if is_wide(piece) => self.build_wide_piece(piece, &lanes),
             None => self.build_vector(&lanes),
         }
     }
 
-    /// A piece with `lane` in every lane.
-    pub(super) fn splat(&mut self, lane: VReg) -> VReg {
-        let count = self.register_of(self.ty(lane)).lanes();
-        self.build_piece(&Parts::from_elem(lane, count as usize))
+    fn build_wide_piece(&mut self, piece: Type, lanes: &[VReg]) -> VReg {
+        let half = narrow(piece.element());
+        if let Some(lane) = the_only(lanes.iter().copied()) {
+            let (low, high) = (self.build_piece(half, &[lane]), self.undefined(half));
+            let first = self.concatenate(low, high);
+            return self.gather(piece, &vec![Some((first, 0)); lanes.len()]);
+        }
+        let (low, high) = lanes.split_at(lanes.len() / 2);
+        let [low, high] = [low, high].map(|lanes| self.build_piece(half, lanes));
+        self.concatenate(low, high)
     }
 
-    /// The scalar that all defined lanes of a piece are known to hold.
-    pub(super) fn splat_source(&mut self, piece: VReg) -> Option<VReg> {
-        if self.function.constant(piece).is_some() {
-            return Some(self.extract_lane(piece, 0));
-        }
-        let inst = self.function.def(piece)?;
-        match self.function[inst].opcode() {
-            op::BUILD_VECTOR => the_only(
-                self.function.virtual_reads(inst).filter(|&lane| self.function.leaf(lane) != Some(Leaf::Undefined)),
-            ),
-            op::SHUFFLE => {
-                let (lane, count) = (the_only(self.function.shuffle_mask(inst).flatten())?, self.ty(piece).lanes());
-                Some(self.lane_of_piece(self.function.vreg(inst, 1 + (lane / count) as usize), lane % count))
-            }
-            _ => None,
-        }
+    pub(super) fn is_undefined(&self, value: VReg) -> bool {
+        self.function.leaf(value) == Some(Leaf::Undefined)
+    }
+
+    /// A piece with `lane` in every lane.
+    pub(super) fn splat(&mut self, piece: Type, lane: VReg) -> VReg {
+        self.build_piece(piece, &Parts::from_elem(lane, piece.lanes() as usize))
+    }
+
+    /// Whether all defined lanes of a piece are known to be equal.
+    pub(in crate::legalize) fn is_uniform(&self, piece: VReg) -> bool {
+        self.function.constant(piece).is_some() || self.only_element(piece).is_some() || self.only_lane(piece).is_some()
+    }
+
+    fn only_element(&self, piece: VReg) -> Option<VReg> {
+        let inst = self.function.def(piece).filter(|&inst| self.function[inst].opcode() == op::BUILD_VECTOR)?;
+        the_only(self.function.virtual_reads(inst).filter(|&lane| !self.is_undefined(lane)))
+    }
+
+    fn only_lane(&self, piece: VReg) -> Option<(VReg, u32)> {
+        let inst = self.function.def(piece).filter(|&inst| self.function[inst].opcode() == op::SHUFFLE)?;
+        let (lane, count) = (the_only(self.function.shuffle_mask(inst).flatten())?, self.ty(piece).lanes());
+        Some((self.function.vreg(inst, 1 + (lane / count) as usize), lane % count))
+    }
+
+    /// The scalar in the lanes of a piece that [is uniform](Self::is_uniform).
+    pub(super) fn splat_source(&mut self, piece: VReg) -> VReg {
+        let (source, lane) = self.only_lane(piece).unwrap_or((piece, 0));
+        self.only_element(piece).unwrap_or_else(|| self.lane_of_piece(source, lane))
     }
 
     pub(super) fn insert_lane(&mut self, piece: VReg, lane: u32, value: VReg) -> VReg {
+        let ty = self.ty(piece);
+        if is_wide(ty) {
+            let (each, mut halves) = (ty.lanes() / 2, [0, 1].map(|half| self.half(piece, half)));
+            let half = &mut halves[(lane / each) as usize];
+            *half = self.insert_lane(*half, lane % each, value);
+            return self.concatenate(halves[0], halves[1]);
+        }
         let index = self.constant(Type::I64, lane.into());
-        self.builder.value(op::INSERT_ELEMENT, self.builder.ty(piece), &[piece.into(), value.into(), index.into()])
+        self.value(op::INSERT_ELEMENT, ty, &[piece.into(), value.into(), index.into()])
     }
 
     pub(super) fn extract_element(&mut self, operation: Operation) -> VReg {
@@ -165,7 +198,7 @@ impl Legalizer<'_> {
 }
 
 /// The item that all are equal to.
-fn the_only<T: PartialEq>(mut items: impl Iterator<Item = T>) -> Option<T> {
+pub(super) fn the_only<T: PartialEq>(mut items: impl Iterator<Item = T>) -> Option<T> {
     let first = items.next()?;
     items.all(|item| item == first).then_some(first)
 }

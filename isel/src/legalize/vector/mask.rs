@@ -1,34 +1,24 @@
 //! Vectors of `i1`: the compares that make them, the logic on them, and the selections that use them.
 
 use llc_ir::IntPredicate;
-use llc_machine_ir::{Opcode, Operand, Type, VReg, op};
+use llc_machine_ir::{Operand, Type, VReg, op};
 
+use super::widths::with_lanes_of;
 use crate::legalize::parts::Parts;
 use crate::legalize::{Legalizer, Operation};
 
 impl Legalizer<'_> {
     /// The pieces of a mask, with lanes of `bits`.
     pub(in crate::legalize) fn mask(&mut self, value: VReg, bits: u32) -> Parts {
-        let value = self.settle(value);
+        let (value, lanes, element) = (self.settle(value), self.ty(value).lanes(), Type::integer(bits));
         if self.function.leaf(value).is_some() {
-            return self.leaf_pieces(value, self.register_of(Type::integer(bits)));
+            return self.leaf_pieces(value, self.piece_of(element, lanes));
         }
-        let (mut pieces, lanes) = (self.parts(value), self.ty(value).lanes());
+        let mut pieces = self.parts(value);
         while self.ty(pieces[0]).element_bits() > bits {
-            pieces = self.pack_pairs(op::PACK_SIGNED, &pieces);
+            pieces = self.pack_pairs(op::PACK_SIGNED, &pieces, lanes);
         }
-        while self.ty(pieces[0]).element_bits() < bits {
-            pieces = self.spread(&pieces, lanes, Self::double_lanes);
-        }
-        pieces
-    }
-
-    /// Widens one half of a mask by repeating each lane.
-    fn double_lanes(&mut self, piece: VReg, half: u32) -> VReg {
-        let ty = self.ty(piece);
-        let lanes = (0..ty.lanes()).map(|lane| Some((half * ty.lanes() + lane) / 2));
-        let doubled = self.shuffle(piece, piece, lanes);
-        self.recast(Type::integer(2 * ty.element_bits()), doubled)
+        self.extend_pieces(op::SEXT_PART, pieces, Type::vector(element, lanes))
     }
 
     /// The width that a mask has been given already.
@@ -63,8 +53,8 @@ impl Legalizer<'_> {
         let [mut pieces] = self.input_parts(operation);
         for piece in &mut pieces {
             let copy = self.builder.copy_of(self.builder.ty(*piece), *piece);
-            let is_compare =
-                [op::MASK_EQ, op::MASK_SGT].iter().any(|&opcode| self.made_by::<0>(opcode, *piece).is_some());
+            let compares = [op::MASK_EQ, op::MASK_SGT, op::FCMP_MASK];
+            let is_compare = compares.iter().any(|&opcode| self.made_by::<0>(opcode, *piece).is_some());
             *piece = if is_compare { copy } else { self.sign_fill(copy) };
         }
         self.join(operation.ty, &pieces)
@@ -130,7 +120,7 @@ impl Legalizer<'_> {
         let element = self.ty(if_true[0]).element().to_integer();
         let masks = if is_uniform {
             let lane = self.convert(op::SEXT, Type::I32, condition);
-            let mask = self.splat(lane);
+            let mask = self.splat(with_lanes_of(Type::I32, self.ty(if_true[0])), lane);
             Parts::from_elem(self.recast(element, mask), if_true.len())
         } else {
             self.mask(condition, element.bits())
@@ -155,22 +145,5 @@ impl Legalizer<'_> {
         let (mask, other) = (if inverts { self.not(mask) } else { mask }, self.bits_of(other));
         let result = self.binary(opcode, mask, other);
         self.bitcast(ty, result)
-    }
-
-    /// Combines pieces in pairs with one of the packing opcodes. An odd one out is its own partner.
-    pub(super) fn pack_pairs(&mut self, opcode: Opcode, pieces: &[VReg]) -> Parts {
-        let ty = self.register_of(Type::integer(self.ty(pieces[0]).element_bits() / 2));
-        pieces.chunks(2).map(|pair| self.value(opcode, ty, &[pair[0].into(), pair[pair.len() - 1].into()])).collect()
-    }
-
-    /// Applies `widen` to each half of a piece that has any of the vector's `lanes`.
-    pub(super) fn spread(
-        &mut self,
-        pieces: &[VReg],
-        lanes: u32,
-        widen: impl Fn(&mut Self, VReg, u32) -> VReg,
-    ) -> Parts {
-        let halves = lanes.div_ceil(self.ty(pieces[0]).lanes() / 2);
-        (0..halves).map(|half| widen(self, pieces[half as usize / 2], half % 2)).collect()
     }
 }

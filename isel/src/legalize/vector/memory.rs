@@ -1,7 +1,10 @@
 //! Vectors in memory and in bitcasts, where lanes follow each other without gaps, the first one lowest.
 
+use std::ops::Range;
+
 use llc_machine_ir::{Type, VReg, op};
 
+use super::widths::{is_wide, narrow, with_lanes_of};
 use crate::legalize::memory::{Place, chunks};
 use crate::legalize::parts::Parts;
 use crate::legalize::{Legalizer, Operation};
@@ -13,35 +16,55 @@ impl Legalizer<'_> {
     }
 
     pub(in crate::legalize) fn load_pieces(&mut self, ty: Type, piece: Type, place: Place) -> VReg {
-        let (whole, rest) = (ty.bytes() / piece.bytes(), ty.bytes() % piece.bytes());
-        let mut pieces: Parts = (0..whole).map(|index| self.load_at(piece, place, index * piece.bytes())).collect();
-        let mut last = None;
-        for (offset, bytes) in chunks(rest, 8) {
-            let chunk = self.load_at(carrier(bytes), place, whole * piece.bytes() + offset);
-            last = Some(match last {
-                None => self.build_piece(&[chunk]),
-                Some(earlier) => {
-                    let earlier = self.recast(carrier(bytes), earlier);
-                    self.insert_lane(earlier, offset / bytes, chunk)
-                }
-            });
-        }
-        pieces.extend(last.map(|last| self.recast(piece.element(), last)));
+        let starts = (0..ty.bytes()).step_by(piece.bytes() as usize);
+        let pieces: Parts = starts.map(|start| self.load_piece(piece, place, start..ty.bytes())).collect();
         self.join(ty, &pieces)
     }
 
-    pub(in crate::legalize) fn store_pieces(&mut self, value: VReg, place: Place) {
-        let (bytes, pieces, each) = (self.ty(value).bytes(), self.parts(value), self.vector_bits / 8);
-        let whole = bytes / each;
-        for index in 0..whole {
-            self.store_at(pieces[index as usize], place, index * each);
+    /// Loads as many of the `bytes` at `place` as a piece holds.
+    fn load_piece(&mut self, piece: Type, place: Place, bytes: Range<u32>) -> VReg {
+        if bytes.len() as u32 >= piece.bytes() {
+            return self.load_at(piece, place, bytes.start);
         }
-        for (offset, bytes) in chunks(bytes % each, 8) {
-            let last = pieces[whole as usize];
-            let element = if self.function.leaf(last).is_some() { carrier(bytes).to_integer() } else { carrier(bytes) };
-            let last = self.recast(element, last);
-            let chunk = self.lane_of_piece(last, offset / bytes);
-            self.store_at(chunk, place, whole * each + offset);
+        if is_wide(piece) {
+            let half = narrow(piece.element());
+            let [low, high] =
+                [0, half.bytes()].map(|skipped| self.load_piece(half, place, bytes.start + skipped..bytes.end));
+            return self.concatenate(low, high);
+        }
+        let mut loaded = self.undefined(piece);
+        for (offset, size) in chunks(bytes.len() as u32, 8) {
+            let chunk = self.load_at(carrier(size), place, bytes.start + offset);
+            let earlier = self.recast(carrier(size), loaded);
+            loaded = self.insert_lane(earlier, offset / size, chunk);
+        }
+        self.recast(piece.element(), loaded)
+    }
+
+    pub(in crate::legalize) fn store_pieces(&mut self, value: VReg, place: Place) {
+        let bytes = self.ty(value).bytes();
+        for (index, piece) in (0..).zip(self.parts(value)) {
+            self.store_piece(piece, place, index * self.ty(piece).bytes()..bytes);
+        }
+    }
+
+    fn store_piece(&mut self, piece: VReg, place: Place, bytes: Range<u32>) {
+        let ty = self.ty(piece);
+        if bytes.len() as u32 >= ty.bytes() {
+            return self.store_at(piece, place, bytes.start);
+        }
+        if is_wide(ty) {
+            for half in 0..2 {
+                let value = self.half(piece, half);
+                self.store_piece(value, place, bytes.start + half * ty.bytes() / 2..bytes.end);
+            }
+            return;
+        }
+        for (offset, size) in chunks(bytes.len() as u32, 8) {
+            let element = if self.function.leaf(piece).is_some() { carrier(size).to_integer() } else { carrier(size) };
+            let recast = self.recast(element, piece);
+            let chunk = self.lane_of_piece(recast, offset / size);
+            self.store_at(chunk, place, bytes.start + offset);
         }
     }
 
@@ -61,7 +84,7 @@ impl Legalizer<'_> {
                 self.lane_of_piece(piece, 0)
             }
             (None, Some(piece)) if is_lane(from) => {
-                let built = self.build_piece(&[value]);
+                let built = self.build_piece(narrow(from), &[value]);
                 let piece = self.recast(piece.element(), built);
                 self.join(to, &[piece])
             }
@@ -101,13 +124,19 @@ impl Legalizer<'_> {
         self.join_words(ty, &fields.words)
     }
 
-    /// A mask in as few pieces as can be, with lanes of at most `bits` whose signs the target can collect.
-    fn mask_for_sign_bits(&mut self, mask: VReg, bits: u32) -> Parts {
-        let mut bits = self.mask_bits(mask).map_or(bits, |own| own.min(bits));
-        while bits > 8 && !self.converts(op::SIGN_BITS, Type::I32, self.register_of(Type::integer(bits))) {
+    /// A mask in pieces whose signs the target can collect: its own if that is one, else as few as can be.
+    fn mask_for_sign_bits(&mut self, mask: VReg, mut bits: u32) -> Parts {
+        let collects = |this: &Self, piece: Type| this.converts(op::SIGN_BITS, Type::I32, piece);
+        let (own, lanes) = (self.parts(mask), self.ty(mask).lanes());
+        if own.len() == 1 && collects(self, self.ty(own[0])) {
+            return own;
+        }
+        bits = bits.min(self.ty(own[0]).element_bits());
+        while bits > 8 && !collects(self, narrow(Type::integer(bits))) {
             bits /= 2;
         }
-        self.mask(mask, bits)
+        let pieces = self.mask(mask, bits);
+        if collects(self, self.ty(pieces[0])) { pieces } else { self.narrow_pieces(&pieces, lanes) }
     }
 
     fn sign_bits(&mut self, mask: VReg) -> VReg {
@@ -124,13 +153,14 @@ impl Legalizer<'_> {
         let parts: Parts = match self.piece_type(ty) {
             Some(piece) if ty.element() == Type::I1 => {
                 // A lane must have room for a bit for each lane of its piece.
-                let piece = self.register_of(Type::integer(piece.element_bits().max(16)));
+                let piece = self.piece_of(Type::integer(piece.element_bits().max(16)), ty.lanes());
                 let starts = (0..ty.lanes()).step_by(piece.lanes() as usize);
                 starts.map(|start| self.mask_from_bits(piece, &words, start)).collect()
             }
             Some(piece) => {
-                let each = self.register_of(Type::I64).lanes() as usize;
-                let built: Parts = words.chunks(each).map(|words| self.build_piece(words)).collect();
+                let of_words = with_lanes_of(Type::I64, piece);
+                let built: Parts =
+                    words.chunks(of_words.lanes() as usize).map(|words| self.build_piece(of_words, words)).collect();
                 built.into_iter().map(|built| self.recast(piece.element(), built)).collect()
             }
             None => (0..ty.lanes()).map(|lane| self.field(ty.element(), &words, lane * ty.element_bits())).collect(),
@@ -141,7 +171,7 @@ impl Legalizer<'_> {
     fn mask_from_bits(&mut self, piece: Type, words: &[VReg], start: u32) -> VReg {
         let bits = self.field(piece.element(), words, start);
         let own_bits: Vec<u64> = (0..piece.lanes()).map(|lane| 1 << lane).collect();
-        let (bits, own_bits) = (self.splat(bits), self.vector_constant(piece, &own_bits));
+        let (bits, own_bits) = (self.splat(piece, bits), self.vector_constant(piece, &own_bits));
         let tested = self.and(bits, own_bits);
         self.binary(op::MASK_EQ, tested, own_bits)
     }

@@ -13,12 +13,16 @@ mod lanes;
 mod mask;
 mod memory;
 mod range;
+mod resize;
 mod shuffle;
+mod widths;
 
 use llc_machine_ir::{Leaf, Operand, Type, VReg, op};
 use smallvec::SmallVec;
 
 pub use self::range::{signed_bits, unsigned_bits};
+use self::widths::with_lanes_of;
+pub(super) use self::widths::{NARROW_BITS, is_wide};
 use super::parts::Parts;
 use super::{Legalizer, Operation};
 
@@ -28,6 +32,7 @@ impl Legalizer<'_> {
         let has_pieces = self.find_type(inst, |ty| ty.is_vector() && self.piece_type(ty).is_none()).is_none();
         match opcode {
             op::LOAD => self.lower_load(operation),
+            op::ATOMIC_RMW | op::CMPXCHG => None,
             op::BITCAST => Some(self.bitcast_vector(operation)),
             op::BUILD_VECTOR => {
                 let lanes: Parts = self.function.virtual_reads(inst).collect();
@@ -36,7 +41,9 @@ impl Legalizer<'_> {
             op::EXTRACT_ELEMENT => Some(self.extract_element(operation)),
             op::INSERT_ELEMENT => Some(self.insert_element(operation)),
             op::SHUFFLE => Some(self.lower_shuffle(operation)),
-            _ if (op::MASK_EQ..=op::ASHR_UNIFORM).contains(&opcode) => self.expand_piece_operation(operation),
+            op::PACK | op::PACK_SIGNED | op::PACK_UNSIGNED => Some(self.lower_pack(operation)),
+            _ if opcode >= op::MASK_EQ && self.is_only_carried(ty) => Some(self.by_halves(operation)),
+            _ if opcode >= op::MASK_EQ => self.expand_piece_operation(operation),
             _ => has_pieces.then(|| self.lower_pieces(operation)).flatten().or_else(|| Some(self.scalarize(operation))),
         }
     }
@@ -54,30 +61,35 @@ impl Legalizer<'_> {
             _ if (op::SADD_OVERFLOW..=op::UMUL_WIDE).contains(&opcode) => self.expand(operation),
             op::COPY => Some(self.piecewise(operation)),
             _ if matches!(ty.element(), Type::F16 | Type::BF16) => self.expand_float(operation),
+            op::SHL | op::LSHR | op::ASHR
+                if self.fits_register(ty) && self.is_uniform(self.inputs::<2>(operation)[1]) =>
+            {
+                Some(self.shift_uniformly(operation))
+            }
             _ if self.supports(opcode, self.piece_type(ty)?) => Some(self.piecewise(operation)),
             // Undefined lanes must neither trap nor cost a call, so these are decided for the vector as a whole.
             op::SDIV | op::UDIV | op::SREM | op::UREM => self.divide_vector(operation),
+            op::FMULADD if !self.fits_register(ty) => Some(self.piecewise(operation)),
+            op::FROUND if !self.fits_register(ty) && self.supports(op::FTRUNC, self.piece_type(ty)?) => {
+                Some(self.piecewise(operation))
+            }
             _ if ty.element().is_float() => self.expand_float(operation),
-            _ if self.fits_register(ty) => self.expand_lanewise(operation).or_else(|| self.expand(operation)),
-            _ => Some(self.piecewise(operation)),
+            _ if !self.fits_register(ty) => Some(self.piecewise(operation)),
+            _ if self.is_only_carried(ty) => Some(self.by_halves(operation)),
+            _ => self.expand_lanewise(operation).or_else(|| self.expand(operation)),
         }
     }
 
     /// The type of a vector's pieces, if it has any. For a mask, this is the one chosen when nothing else decides.
     pub(super) fn piece_type(&self, ty: Type) -> Option<Type> {
         let element = match ty.element() {
-            _ if ty.lanes() == 1 => return None,
-            Type::I1 => Type::integer((self.vector_bits / ty.lanes().next_power_of_two()).clamp(8, 64)),
+            _ if ty.lanes() == 1 || self.vector_bits == 0 => return None,
+            Type::I1 => Type::integer((NARROW_BITS / ty.lanes().next_power_of_two()).clamp(8, 64)),
             Type::F16 | Type::BF16 => Type::I16,
             element @ (Type::I8 | Type::I16 | Type::I32 | Type::I64 | Type::F32 | Type::F64) => element,
             _ => return None,
         };
-        Some(self.register_of(element))
-    }
-
-    /// The vector of `element` that fills a register.
-    pub(super) fn register_of(&self, element: Type) -> Type {
-        Type::vector(element, self.vector_bits / element.bits())
+        Some(self.piece_of(element, ty.lanes()))
     }
 
     /// The parts of a constant or undefined vector.
@@ -151,13 +163,18 @@ impl Legalizer<'_> {
 
     /// The bits of a piece, with lanes of `element`.
     fn recast(&mut self, element: Type, piece: VReg) -> VReg {
-        let (ty, piece) = (self.register_of(element), self.renames.resolve(piece));
+        let (ty, piece) = (with_lanes_of(element, self.ty(piece)), self.renames.resolve(piece));
         if let Some(bytes) = crate::bits::constant_bytes(self.function, piece).filter(|_| self.ty(piece) != ty) {
-            let lane = |bytes: &[u8]| bytes.iter().rev().fold(0, |lane, &byte| lane << 8 | u64::from(byte));
-            let lanes: SmallVec<[u64; 16]> = bytes.chunks(element.bytes() as usize).map(lane).collect();
-            return self.vector_constant(ty, &lanes);
+            return self.piece_from_bytes(ty, &bytes);
         }
         let source = self.made_by(op::BITCAST, piece).filter(|&[source]| self.ty(source).is_vector());
         self.bitcast(ty, source.map_or(piece, |[source]| source))
+    }
+
+    /// The constant that starts with these bytes.
+    fn piece_from_bytes(&mut self, ty: Type, bytes: &[u8]) -> VReg {
+        let lane = |bytes: &[u8]| bytes.iter().rev().fold(0, |lane, &byte| lane << 8 | u64::from(byte));
+        let lanes = bytes[..ty.bytes() as usize].chunks(ty.element().bytes() as usize).map(lane);
+        self.vector_constant(ty, &lanes.collect::<SmallVec<[u64; 16]>>())
     }
 }

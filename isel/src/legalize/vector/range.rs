@@ -5,7 +5,7 @@ use llc_machine_ir::{Leaf, MachineFunction, VReg, op};
 
 use crate::bits::sign_extend;
 
-const MAX_DEPTH: u32 = 4;
+const MAX_DEPTH: u32 = 6;
 
 /// Every lane is below two to this power.
 pub fn unsigned_bits(function: &MachineFunction, vector: VReg) -> u32 {
@@ -58,10 +58,21 @@ fn computed_range(function: &MachineFunction, vector: VReg, depth: u32) -> Optio
     let amount = || function.constant(function.vreg(inst, 2)).and_then(|amount| u32::try_from(amount).ok());
     Some(match function[inst].opcode() {
         op::MASK_EQ | op::MASK_SGT | op::MASK_UGT | op::FCMP_MASK => Range { signed: 1, ..Range::ANY },
-        op::ZEXT_HALF => Range { unsigned: input(1).unsigned, ..Range::ANY },
-        op::SEXT_HALF => Range { signed: input(1).signed, ..Range::ANY },
-        op::OR | op::XOR | op::SMIN | op::SMAX | op::UMAX | op::PACK | op::PACK_SIGNED | op::PACK_UNSIGNED => {
-            input(1).union(input(2))
+        op::ZEXT_PART => Range { unsigned: input(1).unsigned, ..Range::ANY },
+        op::SEXT_PART => Range { signed: input(1).signed, ..Range::ANY },
+        op::HALF => input(1),
+        op::OR | op::XOR | op::UMAX | op::CONCAT | op::PACK | op::PACK_SIGNED => input(1).union(input(2)),
+        op::PACK_UNSIGNED => Range { unsigned: input(1).union(input(2)).unsigned, ..Range::ANY },
+        op::SHUFFLE if function.shuffle_mask(inst).flatten().all(|lane| lane < function.ty(vector).lanes()) => input(1),
+        op::SHUFFLE => input(1).union(input(2)),
+        opcode @ (op::SMIN | op::SMAX) => {
+            let (left, right) = (input(1), input(2));
+            let (least, both) = (left.unsigned.min(right.unsigned), left.union(right));
+            match opcode {
+                op::SMIN if both.unsigned < bits => Range { unsigned: least, ..both },
+                op::SMAX if least < bits => Range { unsigned: both.signed - 1, ..both },
+                _ => both,
+            }
         }
         op::BLEND => input(2).union(input(3)),
         op::AND | op::UMIN => {
