@@ -34,6 +34,9 @@ pub enum Constraint {
     /// Any register that holds this type, to which the value is converted.
     Register(Type),
     Fixed(PhysReg, Type),
+    /// The first of these that the statement does not otherwise use. Classes have no subsets to leave that to the
+    /// allocator.
+    OneOf(&'static [PhysReg], Type),
     Memory,
     /// An address in a register, written as a memory operand.
     Address,
@@ -78,7 +81,7 @@ pub trait Abi {
     fn register_named(&self, name: &str) -> Option<PhysReg>;
 
     /// What a constraint's `code` means for an operand of type `ty`, for the codes that differ between targets.
-    fn constraint(&self, code: &str, ty: Type) -> Option<Constraint>;
+    fn constraint(&self, function: &MachineFunction, code: &str, ty: Type) -> Option<Constraint>;
 
     /// An `i8` that is 1 if the [`Constraint::Condition`] holds.
     fn read_condition(&self, builder: &mut Builder, condition: u8) -> VReg;

@@ -43,7 +43,7 @@ pub struct MemoryAccess {
 }
 
 impl MemoryAccess {
-    pub fn unknown(bytes: u32, align: Align) -> MemoryAccess {
+    pub const fn unknown(bytes: u32, align: Align) -> MemoryAccess {
         let (object, flags) = (MemoryObject::Unknown, AccessFlags::empty());
         MemoryAccess { object, offset: None, bytes, align, flags, ordering: Ordering::NotAtomic, address_space: 0 }
     }

@@ -1,6 +1,6 @@
 //! Where arguments and results go. Targets describe their conventions as data, and one algorithm reads them.
 
-use llc_ir::Result;
+use llc_ir::{Error, Result};
 use llc_machine_ir::{Align, MachineFunction, Opcode, PhysReg, Type, Units};
 use smallvec::SmallVec;
 
@@ -20,9 +20,11 @@ pub struct Convention {
     /// By [`File`].
     pub arguments: [&'static [PhysReg]; 3],
     pub results: [&'static [PhysReg]; 3],
+    /// What a caller takes to be destroyed.
     pub clobbers: &'static Units,
-    /// The callee removes its stack arguments, which is what makes every tail call possible.
-    pub callee_pops: bool,
+    /// What a callee keeps, unless it returns a result there. It may be more than callers rely on.
+    pub callee_saved: Units,
+    pub stack: StackArguments,
     pub nest: PhysReg,
     /// Tells a variadic callee how many float registers hold arguments.
     pub float_count: Option<PhysReg>,
@@ -30,19 +32,57 @@ pub struct Convention {
     pub extended_bits: [u32; 2],
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum StackArguments {
+    /// The caller removes them.
+    Kept,
+    /// Every argument has a word of stack, even one that travels in the register of its position. What is larger than
+    /// a word goes as the address of a copy.
+    Positional,
+    /// The callee removes them, which is what makes every tail call possible. They are padded to whole units of stack
+    /// alignment, counting the `link_bytes` that a call pushes.
+    Popped { link_bytes: u64 },
+    /// Arguments must fit the registers, so every tail call is possible too.
+    Forbidden,
+}
+
+impl Convention {
+    pub fn callee_pops(&self) -> bool {
+        matches!(self.stack, StackArguments::Popped { .. })
+    }
+
+    pub fn is_positional(&self) -> bool {
+        self.stack == StackArguments::Positional
+    }
+
+    /// Whether the place of an argument's part holds the address of a copy.
+    pub(super) fn passes_by_reference(&self, part: Type) -> bool {
+        self.is_positional() && part.bytes() > 8
+    }
+}
+
 /// How a value of some type is cut up for passing.
 #[derive(Clone, Copy, Debug)]
 pub enum Passing {
-    /// In `count` parts of a register type. The lanes of a vector are first widened to those of the part.
-    Parts {
-        ty: Type,
-        count: u32,
-        file: File,
-        /// Either all parts get registers or none does, and on the stack they are aligned as one.
-        is_indivisible: bool,
-    },
+    Parts(Parts),
     /// A vector, as if each lane were an argument.
     Lanes,
+}
+
+/// `count` parts of a register type. The lanes of a vector are first widened to those of the part.
+#[derive(Clone, Copy, Debug)]
+pub struct Parts {
+    pub ty: Type,
+    pub count: u32,
+    pub file: File,
+    /// Either all parts get registers or none does, and on the stack they are aligned as one.
+    pub is_indivisible: bool,
+}
+
+impl Passing {
+    pub fn parts(ty: Type, count: u32, file: File) -> Passing {
+        Passing::Parts(Parts { ty, count, file, is_indivisible: false })
+    }
 }
 
 /// One scalar or vector of a signature.
@@ -105,52 +145,57 @@ pub struct Assigner<'a> {
 }
 
 impl Assigner<'_> {
-    pub fn arguments(self, parameters: &[Parameter]) -> Result<Assignment> {
-        let mut assignment = Assignment::default();
+    pub fn arguments(self, parameters: &[Parameter], is_variadic: bool) -> Result<Assignment> {
+        let (mut assignment, convention) = (Assignment::default(), self.convention);
+        let mut assign = |assignment: &mut Assignment, parts: Parts| match convention.stack {
+            StackArguments::Positional => assignment.push_in_position(parts, &convention.arguments),
+            // The area in which a variadic function saves its registers has no room for wider ones.
+            _ if is_variadic && parts.ty.bytes() > 16 => assignment.push(parts, &[]),
+            _ => assignment.push(parts, convention.arguments[parts.file as usize]),
+        };
         for parameter in parameters {
             match parameter.kind {
-                ParameterKind::ByValue(bytes, align) => assignment.push_on_stack(parameter.ty, bytes.max(1), align),
-                ParameterKind::Nest => assignment.parts.push((parameter.ty, Place::Register(self.convention.nest))),
-                ParameterKind::Value | ParameterKind::ResultPointer => {
-                    let ty = extended_type(parameter, self.convention.extended_bits[0]);
-                    self.place(&mut assignment, ty, &self.convention.arguments)?;
+                ParameterKind::ByValue(bytes, align) if !convention.is_positional() => {
+                    assignment.push_on_stack(parameter.ty, bytes.max(1), align);
                 }
+                ParameterKind::Nest => assignment.parts.push((parameter.ty, Place::Register(convention.nest))),
+                _ => self.cut(extended_type(parameter, convention.extended_bits[0]), &mut assignment, &mut assign)?,
             }
         }
-        if assignment.usage.stack_bytes > MAX_STACK_BYTES {
-            return Err(llc_ir::Error::unsupported("a call with more than 1 GiB of arguments"));
+        let bytes = &mut assignment.usage.stack_bytes;
+        match convention.stack {
+            StackArguments::Positional => *bytes = (*bytes).max(8 * convention.arguments[0].len() as u64),
+            StackArguments::Forbidden if *bytes != 0 => {
+                return Err(Error::unsupported("passing more arguments than this calling convention has registers"));
+            }
+            _ if *bytes > MAX_STACK_BYTES => {
+                return Err(Error::unsupported("a call with more than 1 GiB of arguments"));
+            }
+            _ => {}
         }
         Ok(assignment)
     }
 
     /// `None` if the results do not fit the registers, and so go through memory that the caller provides.
     pub fn results(self, results: &[Parameter]) -> Result<Option<Assignment>> {
-        let mut assignment = Assignment::default();
+        let (mut assignment, convention) = (Assignment::default(), self.convention);
+        let mut assign =
+            |assignment: &mut Assignment, parts: Parts| assignment.push(parts, convention.results[parts.file as usize]);
         for result in results {
-            self.place(
-                &mut assignment,
-                extended_type(result, self.convention.extended_bits[1]),
-                &self.convention.results,
-            )?;
+            self.cut(extended_type(result, convention.extended_bits[1]), &mut assignment, &mut assign)?;
         }
         Ok((assignment.usage.stack_bytes == 0).then_some(assignment))
     }
 
-    fn place(self, assignment: &mut Assignment, ty: Type, registers: &[&[PhysReg]; 3]) -> Result<()> {
-        let Passing::Parts { ty: part, count, file, is_indivisible } = self.target.passing(self.function, ty)? else {
-            return (0..ty.lanes()).try_for_each(|_| self.place(assignment, ty.element(), registers));
-        };
-        let (registers, bytes) = (registers[file as usize], u64::from(part.bytes().next_power_of_two()));
-        let fits = !is_indivisible || assignment.usage.registers[file as usize] + count as usize <= registers.len();
-        for index in 0..count {
-            let used = &mut assignment.usage.registers[file as usize];
-            if let Some(&register) = registers.get(*used).filter(|_| fits) {
-                *used += 1;
-                assignment.parts.push((part, Place::Register(register)));
-            } else {
-                let align = if is_indivisible && index == 0 { bytes * u64::from(count) } else { bytes };
-                assignment.push_on_stack(part, bytes, Align::at_least(align).min(STACK));
-            }
+    fn cut(
+        self,
+        whole: Type,
+        assignment: &mut Assignment,
+        assign: &mut impl FnMut(&mut Assignment, Parts),
+    ) -> Result<()> {
+        match self.target.passing(self.function, whole)? {
+            Passing::Parts(parts) => assign(assignment, parts),
+            Passing::Lanes => (0..whole.lanes()).try_for_each(|_| self.cut(whole.element(), assignment, assign))?,
         }
         Ok(())
     }
@@ -159,6 +204,33 @@ impl Assigner<'_> {
 const MAX_STACK_BYTES: u64 = 1 << 30;
 
 impl Assignment {
+    fn push(&mut self, Parts { ty, count, file, is_indivisible }: Parts, registers: &[PhysReg]) {
+        let bytes = u64::from(ty.bytes().next_power_of_two());
+        let fits = !is_indivisible || self.usage.registers[file as usize] + count as usize <= registers.len();
+        for index in 0..count {
+            let used = &mut self.usage.registers[file as usize];
+            if let Some(&register) = registers.get(*used).filter(|_| fits) {
+                *used += 1;
+                self.parts.push((ty, Place::Register(register)));
+            } else {
+                let align = if is_indivisible && index == 0 { bytes * u64::from(count) } else { bytes };
+                self.push_on_stack(ty, bytes, Align::at_least(align));
+            }
+        }
+    }
+
+    /// The positions that are taken are counted as integer registers.
+    fn push_in_position(&mut self, parts: Parts, registers: &[&[PhysReg]; 3]) {
+        let file = if parts.ty.bytes() > 8 { File::Integer } else { parts.file };
+        for _ in 0..parts.count {
+            let position = self.usage.registers[File::Integer as usize];
+            let register = registers[file as usize].get(position);
+            self.parts.push((parts.ty, register.map_or(Place::Stack(8 * position as u64), |&it| Place::Register(it))));
+            self.usage.registers[File::Integer as usize] += 1;
+            self.usage.stack_bytes += 8;
+        }
+    }
+
     fn push_on_stack(&mut self, ty: Type, bytes: u64, align: Align) {
         let offset = align.max(WORD).round_up(self.usage.stack_bytes);
         self.usage.stack_bytes = offset + WORD.round_up(bytes.min(MAX_STACK_BYTES + 1));
@@ -170,9 +242,16 @@ impl Assignment {
         self.parts.iter().filter_map(|part| if let Place::Register(register) = part.1 { Some(register) } else { None })
     }
 
-    /// What the callee removes: whole units of stack alignment, so that a tail call keeps the stack aligned.
+    pub fn units(&self, function: &MachineFunction) -> Units {
+        self.registers().fold(Units::NONE, |units, register| units | function.registers.units(register))
+    }
+
+    /// What the callee removes. Any two such amounts differ by whole units of alignment, as tail calls need.
     pub fn popped_bytes(&self, convention: &Convention) -> u64 {
-        if convention.callee_pops { STACK.round_up(self.usage.stack_bytes) } else { 0 }
+        match convention.stack {
+            StackArguments::Popped { link_bytes } => STACK.round_up(self.usage.stack_bytes + link_bytes) - link_bytes,
+            _ => 0,
+        }
     }
 }
 

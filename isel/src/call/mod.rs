@@ -6,13 +6,15 @@
 mod convention;
 pub(crate) mod parts;
 
-use llc_ir::{CallingConvention, Result};
+use llc_ir::{CallingConvention, Error, Result};
 use llc_machine_ir::{
     Align, Inst, MemoryAccess, Operand, PhysReg, Reference, Slot, SlotKind, SymbolRef, Type, VReg, op,
 };
 use smallvec::SmallVec;
 
-pub use self::convention::{Assigner, Assignment, Convention, File, Parameter, ParameterKind, Passing, Place, Usage};
+pub use self::convention::{
+    Assigner, Assignment, Convention, File, Parameter, ParameterKind, Parts, Passing, Place, StackArguments, Usage,
+};
 pub use self::parts::Values;
 use crate::{Builder, Selection, block_move};
 
@@ -44,7 +46,7 @@ pub fn library_call(
     let results = [Parameter::plain(result)];
     let results = if result == Type::VOID { &[] } else { &results[..] };
     let assigner = Assigner { target, function: builder.function, convention };
-    let assignment = &assigner.arguments(&parameters)?;
+    let assignment = &assigner.arguments(&parameters, false)?;
     let returned = assigner.results(results)?.expect("a library function returns in registers");
     let callee = Operand::Symbol(library_symbol(builder, name));
     let call =
@@ -88,6 +90,12 @@ impl Call<'_> {
 
     /// Emits the call as a jump, which ends the block.
     pub fn emit_tail(&self, builder: &mut Builder, target: &dyn Selection) -> Result<()> {
+        let is_copied = |parameter: &Parameter| matches!(parameter.kind, ParameterKind::ByValue(..));
+        if (self.convention.is_positional() && self.parameters.iter().any(is_copied))
+            || self.assignment.parts.iter().any(|part| self.convention.passes_by_reference(part.0))
+        {
+            return Err(Error::unsupported("a 'musttail' call with an argument that is passed by reference"));
+        }
         let shift =
             i64::from(builder.function.frame.popped_bytes) - self.assignment.popped_bytes(self.convention) as i64;
         let bytes = self.assignment.usage.stack_bytes as i64;
@@ -98,43 +106,77 @@ impl Call<'_> {
     }
 
     fn pass_arguments(&self, builder: &mut Builder, target: &dyn Selection, operands: &mut Operands) -> Result<()> {
-        let usage = self.assignment.usage;
-        let bytes = usage.stack_bytes.max(self.assignment.popped_bytes(self.convention));
+        let (usage, convention) = (self.assignment.usage, self.convention);
+        let bytes = usage.stack_bytes.max(self.assignment.popped_bytes(convention));
         let area = (bytes != 0)
             .then(|| builder.function.frame.reserve_outgoing(bytes, usage.stack_align.max(Align::at_least(16))));
-        let mut parts = Values::new();
-        let mut copied: SmallVec<[usize; 4]> = SmallVec::new();
-        for (parameter, &value) in self.parameters.iter().zip(self.arguments) {
-            if let (ParameterKind::ByValue(bytes, _), Some(area)) = (parameter.kind, area) {
-                copy_to_stack(builder, target, value, bytes, area, self.assignment.parts[parts.len()].1)?;
-                copied.push(parts.len());
-                parts.push(value);
-            } else {
-                parts::split_parameter(
-                    builder,
-                    target,
-                    (parameter, value),
-                    self.convention.extended_bits[0],
-                    &mut parts,
-                )?;
-            }
-        }
         let mut registers: SmallVec<[(PhysReg, VReg); 8]> = SmallVec::from_slice(self.forwarded);
-        for (index, (&value, &(_, place))) in parts.iter().zip(&self.assignment.parts).enumerate() {
-            match (place, area) {
-                (Place::Register(register), _) => registers.push((register, value)),
-                (Place::Stack(offset), Some(area)) if copied.binary_search(&index).is_err() => {
-                    builder.store_slot(value, area, offset as i32);
-                }
-                (Place::Stack(_), _) => {}
+        for (value, &(ty, place)) in self.argument_parts(builder, target, area)?.into_iter().zip(&self.assignment.parts)
+        {
+            let Some(mut value) = value else { continue };
+            if convention.passes_by_reference(ty) {
+                let copy = temporary(builder, ty.bytes().into(), Align::at_least(16));
+                builder.store_slot(value, copy, 0);
+                value = builder.slot_address(copy, 0);
+            }
+            match place {
+                Place::Register(register) => registers.push((register, value)),
+                Place::Stack(offset) => _ = builder.store_slot(value, area.expect("it has room"), offset as i32),
             }
         }
-        if let Some(register) = self.convention.float_count.filter(|_| self.is_variadic && self.forwarded.is_empty()) {
-            registers.push((register, builder.constant(Type::I32, usage.registers[File::Float as usize] as i64)));
+        if self.is_variadic && self.forwarded.is_empty() {
+            self.describe_floats(builder, &mut registers);
         }
         copy_to_registers(builder, &registers, operands);
         Ok(())
     }
+
+    /// A value for each part of the assignment, or `None` for memory that has been copied to its place in `area`.
+    fn argument_parts(
+        &self,
+        builder: &mut Builder,
+        target: &dyn Selection,
+        area: Option<Slot>,
+    ) -> Result<SmallVec<[Option<VReg>; 8]>> {
+        let (mut parts, mut own) = (SmallVec::new(), Values::new());
+        for (parameter, &value) in self.parameters.iter().zip(self.arguments) {
+            match (parameter.kind, area, self.assignment.parts[parts.len()].1) {
+                (ParameterKind::ByValue(bytes, align), _, _) if self.convention.is_positional() => {
+                    let copy = temporary(builder, bytes, align.max(Align::at_least(16)));
+                    parts.push(Some(copy_to_slot(builder, target, value, bytes, (copy, 0))?));
+                }
+                (ParameterKind::ByValue(bytes, _), Some(area), Place::Stack(offset)) => {
+                    copy_to_slot(builder, target, value, bytes, (area, offset as i32))?;
+                    parts.push(None);
+                }
+                _ => {
+                    let bits = self.convention.extended_bits[0];
+                    parts::split_parameter(builder, target, (parameter, value), bits, &mut own)?;
+                    parts.extend(own.drain(..).map(Some));
+                }
+            }
+        }
+        Ok(parts)
+    }
+
+    /// Lets a variadic callee find the floats: by their number, or in the integer registers of their positions too.
+    fn describe_floats(&self, builder: &mut Builder, registers: &mut SmallVec<[(PhysReg, VReg); 8]>) {
+        if let Some(register) = self.convention.float_count {
+            let count = self.assignment.usage.registers[File::Float as usize];
+            registers.push((register, builder.constant(Type::I32, count as i64)));
+        } else if self.convention.is_positional() {
+            let [integers, floats, _] = self.convention.arguments;
+            for (&integer, &float) in integers.iter().zip(floats) {
+                if let Some(&(_, value)) = registers.iter().find(|passed| passed.0 == float) {
+                    registers.push((integer, builder.bits_of(value)));
+                }
+            }
+        }
+    }
+}
+
+fn temporary(builder: &mut Builder, bytes: u64, align: Align) -> Slot {
+    builder.function.frame.add_slot(SlotKind::Local, bytes.max(1), align)
 }
 
 /// Leaves go last, since making one needs no register but its own.
@@ -149,18 +191,18 @@ fn copy_to_registers(builder: &mut Builder, registers: &[(PhysReg, VReg)], opera
     operands.extend(registers.iter().map(|&(register, _)| Operand::implicit_read(register)));
 }
 
-fn copy_to_stack(
+/// Returns the address of the copy.
+fn copy_to_slot(
     builder: &mut Builder,
     target: &dyn Selection,
     source: VReg,
     bytes: u64,
-    area: Slot,
-    place: Place,
-) -> Result<()> {
-    let Place::Stack(offset) = place else { unreachable!("what is passed by value is on the stack") };
-    let destination = (builder.slot_address(area, offset as i32), builder.function.slot_access(area, offset as i32, 0));
+    (slot, offset): (Slot, i32),
+) -> Result<VReg> {
+    let destination = (builder.slot_address(slot, offset), builder.function.slot_access(slot, offset, 0));
     let length = builder.constant(Type::I64, bytes as i64);
-    block_move::copy(builder, target, destination, (source, MemoryAccess::unknown(0, Align::ONE)), length)
+    block_move::copy(builder, target, destination, (source, MemoryAccess::unknown(0, Align::ONE)), length)?;
+    Ok(destination.0)
 }
 
 /// The values of a function's parameters, and of the `extra` registers, at its entry.
@@ -171,8 +213,9 @@ pub fn receive_arguments(
     (parameters, assignment): (&[Parameter], &Assignment),
     extra: &[(Type, PhysReg)],
 ) -> Result<(Values, Values)> {
+    let carried = |ty| if convention.passes_by_reference(ty) { Type::I64 } else { ty };
     let in_register = |builder: &mut Builder, &(ty, place): &(Type, Place)| match place {
-        Place::Register(register) => Some(builder.copy_of(ty, register)),
+        Place::Register(register) => Some(builder.copy_of(carried(ty), register)),
         Place::Stack(_) => None,
     };
     let copies: SmallVec<[Option<VReg>; 8]> = assignment.parts.iter().map(|part| in_register(builder, part)).collect();
@@ -183,7 +226,10 @@ pub fn receive_arguments(
         let count = part_count(builder, target, convention, parameter)?;
         let mut own = Values::new();
         for (&(ty, place), copy) in parts.by_ref().take(count) {
-            own.push(copy.unwrap_or_else(|| from_stack(builder, ty, place, parameter.kind)));
+            let kind = if convention.is_positional() { ParameterKind::Value } else { parameter.kind };
+            let value = copy.unwrap_or_else(|| from_stack(builder, carried(ty), place, kind));
+            let access = MemoryAccess::unknown(ty.bytes(), Align::at_least(8));
+            own.push(if carried(ty) == ty { value } else { builder.load(ty, value, access) });
         }
         values.push(parts::join_parameter(
             builder,
@@ -205,7 +251,7 @@ fn part_count(
     if parameter.ty.is_integer() && parameter.ty.bits() <= 64 {
         return Ok(1);
     }
-    Ok(Assigner { target, function: builder.function, convention }.arguments(&[*parameter])?.parts.len())
+    Ok(Assigner { target, function: builder.function, convention }.arguments(&[*parameter], false)?.parts.len())
 }
 
 fn from_stack(builder: &mut Builder, ty: Type, place: Place, kind: ParameterKind) -> VReg {

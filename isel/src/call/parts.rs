@@ -7,7 +7,7 @@ use llc_ir::Result;
 use llc_machine_ir::{Hints, Type, VReg, op};
 use smallvec::SmallVec;
 
-use super::convention::{Parameter, Passing, extended_type};
+use super::convention::{Parameter, Parts, Passing, extended_type};
 use crate::{Builder, Selection};
 
 pub type Values = SmallVec<[VReg; 8]>;
@@ -34,15 +34,15 @@ pub fn split(builder: &mut Builder, target: &dyn Selection, value: VReg, parts: 
                 split(builder, target, element, parts)?;
             }
         }
-        Passing::Parts { ty, .. } if ty == whole => parts.push(value),
-        Passing::Parts { ty, count, .. } if whole.is_vector() => {
+        Passing::Parts(Parts { ty, .. }) if ty == whole => parts.push(value),
+        Passing::Parts(Parts { ty, count, .. }) if whole.is_vector() => {
             let conversion = if whole.element_bits() == ty.element_bits() { op::BITCAST } else { op::ANYEXT };
             let widened = builder.convert(conversion, whole.with_element(ty.element()), value);
             for first in (0..count).map(|index| index * ty.lanes()) {
                 parts.push(pick_lanes(builder, widened, first, ty.lanes()));
             }
         }
-        Passing::Parts { ty, count, .. } => {
+        Passing::Parts(Parts { ty, count, .. }) => {
             let widened = builder.convert(op::ANYEXT, Type::integer(ty.bits() * count), value);
             for index in 0..count {
                 let shifted = builder.with_constant(op::LSHR, widened, (index * ty.bits()).into());
@@ -76,7 +76,7 @@ pub fn join(
     whole: Type,
     parts: &mut dyn Iterator<Item = VReg>,
 ) -> Result<VReg> {
-    let Passing::Parts { ty, count, .. } = target.passing(builder.function, whole)? else {
+    let Passing::Parts(Parts { ty, count, .. }) = target.passing(builder.function, whole)? else {
         let lanes = (0..whole.lanes()).map(|_| join(builder, target, whole.element(), parts));
         let lanes = lanes.collect::<Result<Values>>()?;
         return Ok(builder.build_vector(&lanes));

@@ -7,7 +7,7 @@ use llc_machine_ir::{Align, FunctionAttributes, Operand, Reference, SlotKind, Sy
 
 use super::entry::{Parameters, RESULT_POINTER, convention_for, push_parameters};
 use super::{Flow, Translator};
-use crate::call::{Assigner, Assignment, Call, Convention, File, Parameter, Values, library_symbol};
+use crate::call::{Assigner, Assignment, Call, Convention, File, Parameter, StackArguments, Values, library_symbol};
 
 /// A call's signature as its convention sees it.
 struct Shape {
@@ -31,8 +31,8 @@ impl Translator<'_> {
         let result_pointer = shape.returned.is_none().then(|| self.result_memory(call, is_forced));
         let (parameters, arguments) = self.arguments(call, result_pointer)?;
         let convention = shape.convention;
-        let assignment =
-            &Assigner { target: self.target, function: self.builder.function, convention }.arguments(&parameters)?;
+        let assignment = &Assigner { target: self.target, function: self.builder.function, convention }
+            .arguments(&parameters, shape.is_variadic)?;
         let is_tail = is_forced || self.may_jump(call, &shape, assignment);
         let forwarded = if is_forced { &self.signature.forwarded[..] } else { &[] };
         let is_variadic = shape.is_variadic;
@@ -143,26 +143,31 @@ impl Translator<'_> {
         Ok((parameters, values))
     }
 
-    /// Whether a call marked `tail` becomes a jump. Between conventions that pop it always does. Otherwise only when
-    /// optimizing, and without stack arguments, which would have to be moved.
+    /// Whether a call marked `tail` becomes a jump. Between conventions that allow every tail call it always does.
+    /// Otherwise only when optimizing, and without stack arguments, which would have to be moved.
     fn may_jump(&self, call: Value, shape: &Shape, arguments: &Assignment) -> bool {
         let (function, own) = (&*self.builder.function, &self.signature);
+        let Some(returned) = &shape.returned else { return false };
         if self.body.call_site(call).tail != TailKind::Tail || own.result_pointer.is_some() {
             return false;
         }
-        let is_guaranteed = shape.convention.callee_pops && own.convention.callee_pops;
         let forbidding =
             FunctionAttributes::NO_TAIL_CALLS | FunctionAttributes::CALLS_RETURNS_TWICE | FunctionAttributes::NAKED;
-        let is_cheap = function.options.optimizes()
-            && arguments.usage.stack_bytes == 0
-            && !function.attributes.intersects(forbidding);
-        (is_guaranteed || is_cheap)
-            && own.convention.clobbers.contains(*shape.convention.clobbers)
-            && self.returns_result_of(call, shape)
+        let is_wanted = match (own.convention.stack, shape.convention.stack) {
+            (StackArguments::Popped { .. }, StackArguments::Popped { .. })
+            | (StackArguments::Forbidden, StackArguments::Forbidden) => true,
+            _ => {
+                let moves_stack = arguments.usage.stack_bytes + arguments.popped_bytes(shape.convention) != 0
+                    || function.frame.popped_bytes != 0;
+                function.options.optimizes() && !moves_stack && !function.attributes.intersects(forbidding)
+            }
+        };
+        let changed = *shape.convention.clobbers | arguments.units(function) | returned.units(function);
+        is_wanted && !changed.intersects(function.callee_saved) && self.returns_result_of(call, shape, returned)
     }
 
     /// Whether all that follows the call is to return what it leaves in the registers.
-    fn returns_result_of(&self, call: Value, shape: &Shape) -> bool {
+    fn returns_result_of(&self, call: Value, shape: &Shape, returned: &Assignment) -> bool {
         let (body, mut result) = (self.body, call);
         let mut cursor = body.next(call);
         while let Some(next) = cursor.filter(|&next| body.operation(next) != Operation::Return) {
@@ -176,7 +181,7 @@ impl Translator<'_> {
             }
             cursor = body.next(next);
         }
-        let (Some(exit), Some(returned)) = (cursor, &shape.returned) else { return false };
+        let Some(exit) = cursor else { return false };
         let extends_alike =
             |(own, other): (&Parameter, &Parameter)| own.extension.is_none() || own.extension == other.extension;
         match body.operands(exit).first() {

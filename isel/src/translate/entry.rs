@@ -1,13 +1,13 @@
 //! The function's own side of its calling convention: receiving arguments and returning.
 
 use llc_ir::{AttributeKind, AttributeSet, Body, CallingConvention, Error, Features, Intrinsic, Module, Result, Value};
-use llc_machine_ir::{Align, FunctionAttributes, MachineFunction, MemoryAccess, PhysReg, Type, VReg, op};
+use llc_machine_ir::{Align, FunctionAttributes, MachineFunction, MemoryAccess, PhysReg, Type, Units, VReg, op};
 use smallvec::SmallVec;
 
 use super::Translator;
 use super::values::fields;
 use crate::call::{self, Assigner, Assignment, Convention, File, Parameter, ParameterKind, Values};
-use crate::{Selection, VariadicFrame};
+use crate::{Selection, VariadicFrame, block_move};
 
 pub(super) type Parameters = SmallVec<[Parameter; 8]>;
 
@@ -27,6 +27,8 @@ pub(super) struct Signature {
 pub(super) const RESULT_POINTER: Parameter =
     Parameter { ty: Type::I64, extension: None, kind: ParameterKind::ResultPointer };
 
+const LIST_WORD: MemoryAccess = MemoryAccess::unknown(8, Align::at_least(8));
+
 impl Signature {
     pub(super) fn of(
         module: &Module,
@@ -38,13 +40,17 @@ impl Signature {
         let signature = module.signature(id);
         let stated = module.globals[id].as_function().map_or(CallingConvention::C, |function| function.convention);
         let convention = convention_for(target, function, stated, signature.is_variadic)?;
-        function.callee_saved = !*convention.clobbers & function.registers.all_units();
         push_parameters(module, signature.result, [&module.attributes_of(id).result; 2], &mut results)?;
         if stated == CallingConvention::C {
             let types = signature.parameters.iter().copied().chain(results.iter().map(|result| result.ty));
             types.filter(|ty| ty.is_vector()).try_for_each(|ty| target.check_public_type(function, ty))?;
         }
         let returned = Assigner { target, function, convention }.results(&results)?;
+        let returns_pointer = returned.is_none() || module.attributes_of(id).parameter(0).has(AttributeKind::StructRet);
+        let pointer = convention.results[File::Integer as usize].first().filter(|_| returns_pointer);
+        let taken = returned.as_ref().map_or(Units::NONE, |returned| returned.units(function))
+            | pointer.map_or(Units::NONE, |&register| function.registers.units(register));
+        function.callee_saved = convention.callee_saved & !taken;
         Ok(Signature { convention, results, returned, result_pointer: None, variadic: None, forwarded: Vec::new() })
     }
 }
@@ -58,7 +64,7 @@ pub(super) fn convention_for(
 ) -> Result<&'static Convention> {
     let is_guaranteed = stated == CallingConvention::FAST && function.options.guaranteed_tail_calls;
     let convention = target.convention(function, if is_guaranteed { CallingConvention::TAIL } else { stated })?;
-    if convention.callee_pops && is_variadic {
+    if convention.callee_pops() && is_variadic {
         target.convention(function, CallingConvention::C)
     } else {
         Ok(convention)
@@ -127,8 +133,9 @@ impl Translator<'_> {
             push_parameters(self.module, body.ty(argument), [attributes.parameter(index); 2], &mut parameters)?;
             starts.push(parameters.len());
         }
-        let assignment =
-            Assigner { target: self.target, function: self.builder.function, convention }.arguments(&parameters)?;
+        let is_variadic = self.module.signature(body.function()).is_variadic;
+        let assigner = Assigner { target: self.target, function: self.builder.function, convention };
+        let assignment = assigner.arguments(&parameters, is_variadic)?;
         self.builder.function.frame.popped_bytes = assignment.popped_bytes(convention) as u32;
         let unnamed = self.unnamed_registers(&assignment);
         let (values, unnamed_values) =
@@ -138,7 +145,7 @@ impl Translator<'_> {
         }
         let result_pointer = parameters.iter().position(|parameter| parameter.kind == ParameterKind::ResultPointer);
         self.signature.result_pointer = result_pointer.map(|index| values[index]);
-        if self.module.signature(body.function()).is_variadic {
+        if is_variadic {
             self.keep_unnamed_arguments(&assignment, &unnamed, &unnamed_values);
         }
         Ok(())
@@ -154,11 +161,12 @@ impl Translator<'_> {
             return Vec::new();
         }
         let rest = |file: File, ty| {
-            convention.arguments[file as usize][named.usage.registers[file as usize]..]
-                .iter()
-                .map(move |&register| (ty, register))
+            let used = named.usage.registers[if convention.is_positional() { File::Integer } else { file } as usize];
+            convention.arguments[file as usize].iter().skip(used).map(move |&register| (ty, register))
         };
-        let floats = rest(File::Float, Type::F128).filter(|_| self.target.has_vector_registers(self.builder.function));
+        let has_floats =
+            self.target.has_vector_registers(self.builder.function) && (forwards || !convention.is_positional());
+        let floats = rest(File::Float, Type::F128).filter(|_| has_floats);
         let count = convention.float_count.filter(|_| forwards).map(|register| (Type::I32, register));
         rest(File::Integer, Type::I64).chain(floats).chain(count).collect()
     }
@@ -171,10 +179,52 @@ impl Translator<'_> {
         if self.body.contents().has_intrinsic(Intrinsic::VaStart) {
             let of_type = |ty| values.iter().copied().filter(|&value| self.builder.ty(value) == ty).collect::<Values>();
             let (integers, floats, named) = (of_type(Type::I64), of_type(Type::F128), named.usage);
-            let registers = self.target.save_variadic_registers(&mut self.builder, named, &integers, &floats);
-            let stack = call::incoming_slot(&mut self.builder, named.stack_bytes, 0, false);
-            self.signature.variadic = Some(VariadicFrame { named, registers, stack });
+            self.signature.variadic = Some(if self.signature.convention.is_positional() {
+                let offset = 8 * named.registers[File::Integer as usize] as u64;
+                let home = call::incoming_slot(&mut self.builder, offset, 8 * integers.len() as u64, false);
+                for (index, &value) in integers.iter().enumerate() {
+                    self.builder.store_slot(value, home, 8 * index as i32);
+                }
+                VariadicFrame { named, registers: home, stack: home }
+            } else {
+                let registers = self.target.save_variadic_registers(&mut self.builder, named, &integers, &floats);
+                let stack = call::incoming_slot(&mut self.builder, named.stack_bytes, 0, false);
+                VariadicFrame { named, registers, stack }
+            });
         }
+    }
+
+    /// `va_start`. Where all arguments have their place on the stack, the list is a mere pointer.
+    pub(super) fn start_variadic_list(&mut self, list: VReg) -> Result<()> {
+        let frame =
+            self.signature.variadic.ok_or_else(|| Error::new("'llvm.va_start' in a function that is not variadic"))?;
+        if self.signature.convention.is_positional() {
+            let first = self.builder.slot_address(frame.stack, 0);
+            self.builder.store(first, list, LIST_WORD);
+        } else {
+            self.target.start_variadic_list(&mut self.builder, &frame, list);
+        }
+        Ok(())
+    }
+
+    pub(super) fn copy_variadic_list(&mut self, destination: VReg, source: VReg) {
+        let bytes = if self.signature.convention.is_positional() { 8 } else { self.target.variadic_list_bytes() };
+        block_move::copy_inline(&mut self.builder, self.target, (destination, LIST_WORD), (source, LIST_WORD), bytes);
+    }
+
+    pub(super) fn variadic_argument(&mut self, instruction: Value) -> Result<()> {
+        let (list, ty) = (self.operand(instruction, 0)?, self.type_of(instruction)?);
+        let address = if self.signature.convention.is_positional() {
+            let address = self.builder.load(Type::I64, list, LIST_WORD);
+            let next = self.builder.offset(address, ty.bytes().next_multiple_of(8).into());
+            self.builder.store(next, list, LIST_WORD);
+            address
+        } else {
+            self.target.next_variadic_argument(&mut self.builder, list, ty)?
+        };
+        let value = self.builder.load(ty, address, MemoryAccess { bytes: ty.bytes(), ..LIST_WORD });
+        self.define(instruction, value);
+        Ok(())
     }
 
     pub(super) fn return_from(&mut self, instruction: Value) -> Result<()> {

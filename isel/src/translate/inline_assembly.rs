@@ -7,7 +7,7 @@ use llc_ir::graph::Probability;
 use llc_ir::{AttributeKind, Error, InlineAsm, Result, Value};
 use llc_machine_ir::{
     Align, AssemblyOperand, AssemblyOperandKind, Block, InlineAssembly, Inst, Leaf, MemoryAccess, Operand, PhysReg,
-    Properties, Reference, RegOperand, Role, Slot, SlotKind, SymbolRef, Type, VReg, op,
+    Properties, Reference, RegOperand, Role, Slot, SlotKind, SymbolRef, Type, Units, VReg, op,
 };
 
 use super::Translator;
@@ -58,6 +58,8 @@ struct Statement {
     outputs: Vec<Output>,
     clobbers: Vec<PhysReg>,
     properties: Properties,
+    /// The registers that constraints name, or have been given.
+    taken: Units,
 }
 
 impl Statement {
@@ -121,7 +123,15 @@ impl Translator<'_> {
         statement.properties.set(Properties::SIDE_EFFECTS, assembly.has_side_effects);
         let mut results = self.fields(self.body.ty(call))?.into_iter().map(|(ty, _)| ty);
         let (mut arguments, mut labels) = (self.body.arguments_of(call).iter().enumerate(), labels.iter());
-        for entry in text.split(',').filter(|entry| !entry.is_empty()).map(parse_entry) {
+        let entries: Vec<Entry> = text.split(',').filter(|entry| !entry.is_empty()).map(parse_entry).collect();
+        for code in entries.iter().flat_map(|entry| &entry.codes) {
+            let named = match self.constraint(code, Type::I64) {
+                Some(Constraint::Fixed(register, _)) => Some(register),
+                _ => code.strip_prefix('{').and_then(|name| self.target.register_named(name.trim_end_matches('}'))),
+            };
+            statement.taken |= named.map_or(Units::NONE, |register| self.builder.function.registers.units(register));
+        }
+        for entry in entries {
             match entry.direction {
                 _ if statement.numbered.len() > MAX_OPERANDS => {
                     return Err(Error::unsupported("inline assembly with more than 100 operands"));
@@ -179,28 +189,36 @@ impl Translator<'_> {
             "p" => Some(Constraint::Address),
             "i" | "s" | "E" | "F" => Some(Constraint::Immediate),
             "n" => Some(Constraint::Number(i64::MIN, i64::MAX)),
-            _ => self.target.constraint(code, ty),
+            _ => self.target.constraint(self.builder.function, code, ty),
         }
     }
 
     /// The best alternative that can hold `value`, or an output of type `ty`.
-    fn choose(&self, entry: &Entry, ty: Type, value: Option<VReg>) -> Result<Constraint> {
+    fn choose(&self, statement: &mut Statement, entry: &Entry, ty: Type, value: Option<VReg>) -> Result<Constraint> {
         let leaf = value.and_then(|value| self.builder.function.leaf(value));
         let rank = |constraint: &Constraint| match (*constraint, leaf) {
-            (Constraint::Number(low, high), Some(Leaf::Integer(number))) => (low..=high).contains(&number).then_some(0),
+            (Constraint::Number(low, high), Some(Leaf::Integer(number))) => {
+                (low..=high).contains(&immediate(*constraint, ty, number)).then_some(0)
+            }
             (Constraint::Immediate, Some(Leaf::Integer(_) | Leaf::Symbol(_))) => Some(0),
             (Constraint::Number(..) | Constraint::Immediate, _) => None,
             (Constraint::Address, _) => value.map(|_| 2),
             (Constraint::Condition(_), _) => value.is_none().then_some(1),
             (Constraint::Memory, _) => Some(2),
-            (Constraint::Register(_) | Constraint::Fixed(..), _) => Some(1),
+            (Constraint::Register(_) | Constraint::Fixed(..) | Constraint::OneOf(..), _) => Some(1),
         };
         let codes = entry
             .codes
             .iter()
             .flat_map(|code| if matches!(*code, "g" | "X") { &["i", "r", "m"] } else { std::slice::from_ref(code) });
         let ranked = codes.filter_map(|code| self.constraint(code, ty)).filter_map(|it| Some((rank(&it)?, it)));
-        let best = ranked.min_by_key(|&(rank, _)| rank).map(|(_, constraint)| constraint);
+        let mut best = ranked.min_by_key(|&(rank, _)| rank).map(|(_, constraint)| constraint);
+        if let Some(Constraint::OneOf(candidates, held)) = best {
+            let units = |register| self.builder.function.registers.units(register);
+            let free = candidates.iter().copied().find(|&register| !statement.taken.intersects(units(register)));
+            statement.taken |= free.map_or(Units::NONE, units);
+            best = free.map(|register| Constraint::Fixed(register, held));
+        }
         best.ok_or_else(|| {
             Error::new(format!("inline assembly: the constraint '{}' cannot hold this '{ty}'", entry.codes.concat()))
         })
@@ -209,7 +227,7 @@ impl Translator<'_> {
     fn output(&mut self, statement: &mut Statement, entry: &Entry, ty: Type, address: Option<VReg>) -> Result<()> {
         let role = if entry.is_early { Role::DEF | Role::EARLY } else { Role::DEF };
         let kind = AssemblyOperandKind::Register { bits: ty.bits() };
-        let source = match self.choose(entry, ty, None)? {
+        let source = match self.choose(statement, entry, ty, None)? {
             Constraint::Register(held) => {
                 let register = self.builder.function.new_value(held);
                 statement.push(kind, &[Operand::register(register, role)]);
@@ -240,7 +258,7 @@ impl Translator<'_> {
         }
         let ty = self.builder.ty(value);
         let kind = AssemblyOperandKind::Register { bits: ty.bits() };
-        match (self.choose(entry, ty, Some(value))?, self.builder.function.leaf(value)) {
+        match (self.choose(statement, entry, ty, Some(value))?, self.builder.function.leaf(value)) {
             (Constraint::Register(held), _) => statement.push(kind, &[self.reshape(value, held)?.into()]),
             (Constraint::Fixed(register, held), _) => {
                 statement.fixed_inputs.push((register, self.reshape(value, held)?));
@@ -251,11 +269,8 @@ impl Translator<'_> {
                 let symbol = SymbolRef { reference: Reference::Direct, ..symbol };
                 statement.push(AssemblyOperandKind::Immediate, &[Operand::Symbol(symbol)]);
             }
-            (Constraint::Immediate | Constraint::Number(..), Some(Leaf::Integer(number))) => {
-                statement.push(
-                    AssemblyOperandKind::Immediate,
-                    &[Operand::Imm(if ty == Type::I1 { number & 1 } else { number })],
-                );
+            (constraint @ (Constraint::Immediate | Constraint::Number(..)), Some(Leaf::Integer(number))) => {
+                statement.push(AssemblyOperandKind::Immediate, &[Operand::Imm(immediate(constraint, ty, number))]);
             }
             _ => {
                 let slot = self.temporary(ty);
@@ -384,6 +399,12 @@ impl Translator<'_> {
             }
         })
     }
+}
+
+/// A truth value is unsigned, and so is a number whose constraint takes no negative ones.
+fn immediate(constraint: Constraint, ty: Type, number: i64) -> i64 {
+    let is_unsigned = ty == Type::I1 || matches!(constraint, Constraint::Number(0.., _));
+    if is_unsigned { crate::bits::zero_extend(number, ty.bits()) as i64 } else { number }
 }
 
 fn parse_entry(text: &str) -> Entry<'_> {

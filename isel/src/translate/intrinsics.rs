@@ -192,18 +192,8 @@ impl Translator<'_> {
                 let access = MemoryAccess { flags: AccessFlags::VOLATILE, ..builder.function.slot_access(slot, 0, 8) };
                 builder.store(operands[0], operands[1], access);
             }
-            Intrinsic::VaStart => {
-                let frame = self
-                    .signature
-                    .variadic
-                    .ok_or_else(|| Error::new("'llvm.va_start' in a function that is not variadic"))?;
-                self.target.start_variadic_list(builder, &frame, operands[0]);
-            }
-            Intrinsic::VaCopy => {
-                let [destination, source] =
-                    [0, 1].map(|index| (operands[index], MemoryAccess::unknown(0, Align::at_least(8))));
-                block_move::copy_inline(builder, self.target, destination, source, self.target.variadic_list_bytes());
-            }
+            Intrinsic::VaStart => self.start_variadic_list(operands[0])?,
+            Intrinsic::VaCopy => self.copy_variadic_list(operands[0], operands[1]),
             _ => return Ok(None),
         }
         Ok(Some(Results::new()))

@@ -220,14 +220,6 @@ impl Translator<'_> {
         self.define(instruction, old);
         Ok(())
     }
-
-    pub(super) fn variadic_argument(&mut self, instruction: Value) -> Result<()> {
-        let (list, ty) = (self.operand(instruction, 0)?, self.type_of(instruction)?);
-        let address = self.target.next_variadic_argument(&mut self.builder, list, ty)?;
-        let value = self.builder.load(ty, address, MemoryAccess::unknown(ty.bytes(), Align::at_least(8)));
-        self.define(instruction, value);
-        Ok(())
-    }
 }
 
 /// Whether an object of this type can be overrun. Only the outermost levels are searched, which bounds the cost.

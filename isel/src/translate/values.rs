@@ -75,7 +75,7 @@ pub(super) fn machine_type(module: &Module, ty: Type) -> Result<Type> {
         None if ty.bits() != 0 => Ok(ty),
         Some(space) if module.layout().pointer_bits(space) == 64 => Ok(ty.with_element(Type::I64)),
         _ if module.types.as_scalable_vector(ty).is_some() => Err(Error::unsupported("a scalable vector")),
-        _ => Err(Error::unsupported(format_args!("a value of type '{ty}'"))),
+        _ => Err(Error::unsupported(format_args!("a value of type '{}'", llc_ir::print::type_name(module, ty)))),
     }
 }
 

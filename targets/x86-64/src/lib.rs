@@ -1,5 +1,6 @@
 //! The x86-64 target.
 
+mod abi;
 pub mod address;
 pub mod condition;
 pub mod features;

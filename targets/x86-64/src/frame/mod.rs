@@ -23,7 +23,7 @@ mod slots;
 use llc_ir::{Error, Result};
 use llc_machine_ir::{
     Align, Block, FramePointer, FunctionAttributes, Inst, MachineFunction, Opcode, Operand, PhysReg, Point, Properties,
-    SlotKind, Units, UnwindState,
+    SlotKind, Units, UnwindState, op,
 };
 use llc_machine_passes::frame::{FrameContents, FrameLowering, FramePlan, unwind};
 use smallvec::SmallVec;
@@ -53,6 +53,15 @@ pub fn uses_frame_pointer(function: &MachineFunction) -> bool {
         || frame.has_dynamic_size
         || function.attributes.contains(FunctionAttributes::REALIGN_STACK)
         || matches!(measure_objects(function), (bytes, align) if bytes >= HUGE_FRAME || align > STACK_ALIGN)
+}
+
+fn is_frame_pointer_contested(function: &MachineFunction, contents: FrameContents) -> bool {
+    let rbp = units_of(&[RBP]);
+    let destroys_it = |inst: Inst| {
+        (function[inst].has(Properties::CALL) || function[inst].opcode() == op::INLINE_ASM)
+            && function.physical_effects(inst).1.intersects(rbp)
+    };
+    !function.callee_saved.intersects(rbp) || (contents.saved.intersects(rbp) && function.all_insts().any(destroys_it))
 }
 
 /// A bound on the size of all slots but the spill slots, and their alignment.
@@ -116,6 +125,9 @@ impl Plan {
     fn new(function: &MachineFunction, contents: FrameContents) -> Result<Plan> {
         let is_naked = function.attributes.contains(FunctionAttributes::NAKED);
         let has_frame_pointer = !is_naked && uses_frame_pointer(function);
+        if has_frame_pointer && is_frame_pointer_contested(function, contents) {
+            return Err(Error::unsupported("a frame pointer where a calling convention or inline assembly takes rbp"));
+        }
         let saved = contents.saved & !units_of(if has_frame_pointer { &[RSP, RBP] } else { &[RSP] });
         let saved_in = |bank| saved.iter().map(|unit| PhysReg(unit as u8)).filter(move |&it| bank_of(it) == bank);
 
