@@ -11,6 +11,7 @@ pub mod opcodes;
 pub mod registers;
 mod subtarget;
 mod target;
+pub mod x87;
 
 pub use subtarget::Subtarget;
 

@@ -6,7 +6,7 @@ use llc_machine_ir::OperandInfo::{Address, Block, Def, Immediate, Use};
 use llc_machine_ir::{Opcode, OpcodeInfo, Properties};
 
 use crate::features;
-use crate::registers::{GENERAL, RAX, RCX, RDI, RSI, VECTOR};
+use crate::registers::{GENERAL, RAX, RCX, RDI, RSI, VECTOR, X87};
 
 macro_rules! rows {
     ($($(#[$documentation:meta])* $name:ident [$($operand:expr),*] $($property:ident)* $({ $($field:ident: $value:expr),* })?;)*) => {
@@ -69,4 +69,30 @@ rows! {
     REP_MOVSQ [] LOADS STORES { implicit_defs: &[RCX, RSI, RDI], implicit_uses: &[RCX, RSI, RDI] };
     REP_STOSB [] STORES { implicit_defs: &[RCX, RDI], implicit_uses: &[RAX, RCX, RDI] };
     REP_STOSQ [] STORES { implicit_defs: &[RCX, RDI], implicit_uses: &[RAX, RCX, RDI] };
+
+    /// This and the rest work on the flat x87 registers, until the stackifier replaces them.
+    FP_ZERO [Def(X87)] PSEUDO REMATERIALIZABLE CHEAP;
+    FP_ONE [Def(X87)] PSEUDO REMATERIALIZABLE CHEAP;
+    FP_LOAD_M32 [Def(X87), Address, Address, Address, Address] PSEUDO LOADS { memory_bytes: 4, latency: 5 };
+    FP_LOAD_M64 [Def(X87), Address, Address, Address, Address] PSEUDO LOADS { memory_bytes: 8, latency: 5 };
+    FP_LOAD_M80 [Def(X87), Address, Address, Address, Address] PSEUDO LOADS { memory_bytes: 10, latency: 5 };
+    FP_LOAD_INTEGER_M32 [Def(X87), Address, Address, Address, Address] PSEUDO LOADS { memory_bytes: 4, latency: 9 };
+    FP_LOAD_INTEGER_M64 [Def(X87), Address, Address, Address, Address] PSEUDO LOADS { memory_bytes: 8, latency: 9 };
+    FP_STORE_M32 [Address, Address, Address, Address, Use(X87)] PSEUDO STORES { memory_bytes: 4 };
+    FP_STORE_M64 [Address, Address, Address, Address, Use(X87)] PSEUDO STORES { memory_bytes: 8 };
+    FP_STORE_M80 [Address, Address, Address, Address, Use(X87)] PSEUDO STORES { memory_bytes: 10 };
+    /// Stores an integer in a slot. Without SSE3, the slot has [control words](crate::x87::USUAL_CONTROL) too.
+    FP_TRUNCATE_M32 [Address, Address, Address, Address, Use(X87)] PSEUDO LOADS STORES { memory_bytes: 4 };
+    FP_TRUNCATE_M64 [Address, Address, Address, Address, Use(X87)] PSEUDO LOADS STORES { memory_bytes: 8 };
+    FP_ADD [Def(X87), Use(X87), Use(X87)] PSEUDO { latency: 3 };
+    FP_SUB [Def(X87), Use(X87), Use(X87)] PSEUDO { latency: 3 };
+    FP_MUL [Def(X87), Use(X87), Use(X87)] PSEUDO { latency: 5 };
+    FP_DIV [Def(X87), Use(X87), Use(X87)] PSEUDO { latency: 16 };
+    FP_NEGATE [Def(X87), Use(X87)] PSEUDO;
+    FP_ABS [Def(X87), Use(X87)] PSEUDO;
+    FP_SQRT [Def(X87), Use(X87)] PSEUDO { latency: 20 };
+    /// Sets the flags as `ucomisd` does.
+    FP_COMPARE [Use(X87), Use(X87)] PSEUDO WRITES_FLAGS { latency: 3 };
+    /// `result, if_false, if_true, condition`, for a condition that [`can_select`](crate::x87::can_select).
+    FP_SELECT [Def(X87), Use(X87), Use(X87), Immediate] PSEUDO READS_FLAGS { latency: 3 };
 }
