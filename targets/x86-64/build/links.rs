@@ -10,11 +10,17 @@ use crate::semantics;
 pub struct Links<'a> {
     rows: &'a [Row],
     by_name: HashMap<&'a str, usize>,
+    /// The rows with `ymm` registers, by the name that they would have with `xmm` registers.
+    wide: HashMap<String, usize>,
 }
 
 impl<'a> Links<'a> {
     pub fn new(rows: &'a [Row]) -> Links<'a> {
-        Links { rows, by_name: rows.iter().enumerate().map(|(index, row)| (row.name.as_str(), index)).collect() }
+        let names = rows.iter().enumerate().map(|(index, row)| (row.name.as_str(), index));
+        let narrowed = |(name, index): (&str, usize)| {
+            Some((name.replace("_Y", "_X").replace("_M256", "_M128"), index)).filter(|(narrow, _)| narrow != name)
+        };
+        Links { rows, wide: names.clone().filter_map(narrowed).collect(), by_name: names.collect() }
     }
 
     /// The row whose name is that of `row` with another token at `position`, if it has these operands.
@@ -82,6 +88,10 @@ impl<'a> Links<'a> {
             vex.operands.iter().copied().eq(row.operands.iter().map(untied)) && vex.implicit_uses == row.implicit_uses
         };
         self.by_name.get(name.as_str()).copied().filter(|&index| is_alike(&self.rows[index]))
+    }
+
+    pub fn wide_form(&self, row: &Row) -> Option<usize> {
+        self.wide.get(&self.vex_form(row).map_or(row, |vex| &self.rows[vex]).name).copied()
     }
 }
 

@@ -93,7 +93,14 @@ pub fn rows(rows: &[Row]) -> String {
     let detail_item = |row: &Row| {
         let loads = links.load_forms(row);
         let load = |index: usize| loads.get(index).map(|&(row, _)| row);
-        let targets = [load(0), load(1), links.store_form(row), links.immediate_form(row), links.vex_form(row)];
+        let targets = [
+            load(0),
+            load(1),
+            links.store_form(row),
+            links.immediate_form(row),
+            links.vex_form(row),
+            links.wide_form(row),
+        ];
         let targets = targets.map(|target| target.map_or(0, |index| index + 1));
         let item = format!("linked({}, {targets:?}, {})", candidates.len(), details.name(common_details(row, &loads)));
         candidates.extend(row.candidates.iter().map(usize::to_string));
@@ -137,7 +144,7 @@ fn common_details(row: &Row, loads: &[(usize, u8)]) -> String {
         _ => 0,
     };
     format!(
-        "Details {{ first_candidate: 0, links: [0; 5], candidate_count: {}, sources: {:?}, load_operands: {:?}, \
+        "Details {{ first_candidate: 0, links: [0; 6], candidate_count: {}, sources: {:?}, load_operands: {:?}, \
          commutable: {:?}, scalar_bytes: {scalar_bytes}, alignment: {}, has_condition: {}, is_locked: {} }}",
         row.candidates.len(),
         row.sources,

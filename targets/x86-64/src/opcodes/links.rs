@@ -10,7 +10,7 @@ pub(crate) struct Details {
     pub(super) first_candidate: u16,
     pub(super) candidate_count: u8,
     /// For each [`Link`], one more than the row that it leads to, or zero.
-    pub(super) links: [u16; 5],
+    pub(super) links: [u16; 6],
     /// The uses that the two load forms replace.
     pub(super) load_operands: [u8; 2],
     pub(super) commutable: Option<(u8, u8)>,
@@ -30,6 +30,7 @@ enum Link {
     Store,
     Immediate,
     Vex,
+    Wide,
 }
 
 impl Details {
@@ -67,6 +68,9 @@ pub trait Forms: Copy {
 
     /// The AVX opcode with the same operands, but no tie.
     fn vex_form(self) -> Option<Opcode>;
+
+    /// The AVX opcode that does the same with `ymm` registers.
+    fn wide_form(self) -> Option<Opcode>;
 
     /// The indices of two uses that may change places. `CMOVCC` then needs the inverse condition, and scalar arithmetic
     /// passes on the upper lanes of the other use.
@@ -110,6 +114,11 @@ impl Forms for Opcode {
     #[inline]
     fn vex_form(self) -> Option<Opcode> {
         Details::of(self)?.follow(Link::Vex)
+    }
+
+    #[inline]
+    fn wide_form(self) -> Option<Opcode> {
+        Details::of(self)?.follow(Link::Wide)
     }
 
     #[inline]

@@ -35,7 +35,7 @@ mod generated {
     use crate::features;
     use crate::registers::{GENERAL, VECTOR};
 
-    const fn linked(first_candidate: u16, links: [u16; 5], rest: Details) -> Details {
+    const fn linked(first_candidate: u16, links: [u16; 6], rest: Details) -> Details {
         Details { first_candidate, links, ..rest }
     }
 
