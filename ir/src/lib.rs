@@ -25,6 +25,7 @@ mod spelling;
 mod target;
 mod ty;
 mod type_table;
+pub mod verify;
 
 pub use align::Align;
 pub use attribute::*;
