@@ -126,6 +126,12 @@ impl<'a> Context<'a> {
         }
     }
 
+    /// The symbol of the word that holds the global's address for unwind tables. Other compilers use the same.
+    pub(crate) fn stub_name(&self, id: GlobalId) -> Vec<u8> {
+        let prefix = if self.module.globals[id].linkage.is_local() { PRIVATE_PREFIX } else { "" };
+        [prefix.as_bytes(), b"DW.ref.", &self.symbol_name(self.canonical(id))].concat()
+    }
+
     /// Whether the global's symbol begins with [`PRIVATE_PREFIX`].
     pub(crate) fn has_private_name(&self, id: GlobalId) -> bool {
         let global = &self.module.globals[id];

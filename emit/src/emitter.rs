@@ -2,16 +2,20 @@
 
 use std::fmt::Write;
 
-use llc_ir::Result;
+use llc_ir::{GlobalId, Result};
 use llc_machine_ir::MachineFunction;
 
 use crate::binary::Encoded;
 use crate::object::ObjectFile;
-use crate::{Context, InstructionWriter, Stream, data, function, text};
+use crate::{Context, InstructionWriter, Stream, data, exceptions, function, text};
 
 /// A function, or the module's data, ready to go in the file.
 #[derive(Clone)]
-pub struct Part(pub(crate) Contents);
+pub struct Part {
+    pub(crate) contents: Contents,
+    /// The globals whose stubs it refers to.
+    pub(crate) stubs: Vec<GlobalId>,
+}
 
 #[derive(Clone)]
 pub(crate) enum Contents {
@@ -53,7 +57,11 @@ impl<'a> Emitter<'a> {
 }
 
 /// Joins parts. The bytes depend only on the order in which they are appended.
-pub struct OutputFile<'a>(Format<'a>);
+pub struct OutputFile<'a> {
+    context: &'a Context<'a>,
+    format: Format<'a>,
+    stubs: Vec<GlobalId>,
+}
 
 enum Format<'a> {
     Text(String),
@@ -63,10 +71,11 @@ enum Format<'a> {
 impl<'a> OutputFile<'a> {
     /// A file that holds the module's own assembly so far.
     pub fn new(context: &'a Context<'a>) -> Result<OutputFile<'a>> {
-        let mut file = OutputFile(match context.is_text() {
+        let format = match context.is_text() {
             true => Format::Text(text_header(context)),
             false => Format::Object(Box::new(ObjectFile::new(context))),
-        });
+        };
+        let mut file = OutputFile { context, format, stubs: Vec::new() };
         if let Some(assembly) = &context.assembly {
             file.append(assembly.clone())?;
         }
@@ -75,7 +84,8 @@ impl<'a> OutputFile<'a> {
 
     /// Takes the functions in order, and then the data.
     pub fn append(&mut self, part: Part) -> Result<()> {
-        match (&mut self.0, part.0) {
+        self.stubs.extend(part.stubs.iter().map(|&global| self.context.canonical(global)));
+        match (&mut self.format, part.contents) {
             (Format::Text(file), Contents::Text(text)) => file.push_str(&text),
             (Format::Object(file), Contents::Binary(encoded)) => file.append(encoded)?,
             _ => unreachable!("a file and its parts have the same context"),
@@ -83,8 +93,15 @@ impl<'a> OutputFile<'a> {
         Ok(())
     }
 
-    pub fn finish(self) -> Result<Vec<u8>> {
-        match self.0 {
+    pub fn finish(mut self) -> Result<Vec<u8>> {
+        if !self.stubs.is_empty() {
+            self.stubs.sort_unstable();
+            self.stubs.dedup();
+            let mut stream = Stream::new(self.context);
+            exceptions::write_stubs(&self.stubs, &mut stream);
+            self.append(stream.finish()?)?;
+        }
+        match self.format {
             Format::Text(text) => Ok(text.into_bytes()),
             Format::Object(file) => file.finish(),
         }

@@ -1,13 +1,14 @@
 //! Writes a machine function to a stream: its symbol, blocks, unwind directives, constants and jump tables.
 
 use cranelift_entity::EntitySet;
-use llc_ir::{Align, Block, BlockLabel, Error, Result};
+use llc_ir::{Align, Block, BlockLabel, Result};
 use llc_machine_ir::{FunctionAttributes, Inst, MachineFunction, Operand, Properties, UnwindState, UnwindStateId, op};
 use object::elf;
 use rustc_hash::FxHashSet;
 
 use crate::assembler::InlineAssembler;
 use crate::constant::ConstantWriter;
+use crate::exceptions::ExceptionTable;
 use crate::section::Section;
 use crate::stream::{Attribute, Item};
 use crate::unwind::{self, Cfi};
@@ -20,12 +21,6 @@ pub(crate) fn emit(
     writer: &mut dyn InstructionWriter,
 ) -> Result<()> {
     let context = stream.context();
-    let attributes = &context.module.attributes_of(function.global).function;
-    for name in ["patchable-function-entry", "patchable-function-prefix"] {
-        if attributes.string(name).is_some_and(|count| count != "0") {
-            return Err(Error::unsupported(format_args!("the attribute \"{name}\"")));
-        }
-    }
     prefer_falling_through(function);
     stream.begin_function(function);
     let mut emitter = FunctionEmitter {
@@ -33,6 +28,7 @@ pub(crate) fn emit(
         branch_destinations: stream.is_text().then(|| branch_destinations(function)),
         initial_state: context.target.initial_unwind_state(),
         assembler: None,
+        exceptions: None,
         written_state: None,
         wanted_state: None,
         function,
@@ -86,6 +82,7 @@ fn branch_destinations(function: &MachineFunction) -> EntitySet<Block> {
         let insts = function.insts(block).filter(|&inst| Some(inst) != dropped);
         destinations.extend(insts.flat_map(|inst| function.operands(inst)).filter_map(Operand::as_block));
     }
+    destinations.extend(function.layout.iter().copied().filter(|&block| function[block].is_landing_pad));
     destinations.extend(function.jump_tables.values().flat_map(|table| &table.targets).copied());
     destinations
 }
@@ -96,6 +93,7 @@ struct FunctionEmitter<'a, 'context> {
     writer: &'a mut dyn InstructionWriter,
     section: Section,
     assembler: Option<InlineAssembler>,
+    exceptions: Option<ExceptionTable>,
     /// Only text leaves out the labels of other blocks.
     branch_destinations: Option<EntitySet<Block>>,
     initial_state: UnwindState,
@@ -128,6 +126,7 @@ impl FunctionEmitter<'_, '_> {
         data::define_here(self.stream, id);
         if self.has_unwind_table() {
             self.stream.push(Item::Cfi(Cfi::Start { is_simple: false }));
+            self.exceptions = ExceptionTable::begin(self.function, self.stream)?;
         }
         details.prologue.map_or(Ok(()), |prologue| ConstantWriter::new(self.stream).write(prologue))
     }
@@ -135,7 +134,7 @@ impl FunctionEmitter<'_, '_> {
     fn blocks(&mut self) -> Result<()> {
         let function = self.function;
         for (index, &block) in function.layout.iter().enumerate() {
-            self.begin_block(block)?;
+            self.begin_block(block);
             let dropped = needless_jump(function, index);
             for inst in function.insts(block).filter(|&inst| Some(inst) != dropped) {
                 self.instruction(inst)?;
@@ -144,11 +143,8 @@ impl FunctionEmitter<'_, '_> {
         Ok(())
     }
 
-    fn begin_block(&mut self, block: Block) -> Result<()> {
+    fn begin_block(&mut self, block: Block) {
         let data = &self.function[block];
-        if data.is_landing_pad {
-            return Err(Error::unsupported("a landing pad"));
-        }
         if data.align > Align::ONE {
             // The padding may be executed.
             self.update_unwind_state();
@@ -164,7 +160,6 @@ impl FunctionEmitter<'_, '_> {
             }
             _ => self.stream.push(Item::Label(self.stream.block_label(block))),
         }
-        Ok(())
     }
 
     #[inline]
@@ -177,6 +172,15 @@ impl FunctionEmitter<'_, '_> {
             return Ok(());
         }
         self.update_unwind_state();
+        if let Some(table) = &mut self.exceptions {
+            if data.has(Properties::UNWINDS) {
+                let pad = function.landing_pad_of(data.block()).expect("a call that unwinds has its edge");
+                return table.write_call(pad, self.stream, |stream| self.writer.write(function, inst, stream));
+            }
+            if data.has(Properties::CALL) || data.opcode() == op::INLINE_ASM {
+                table.note_plain_call();
+            }
+        }
         match data.opcode() {
             opcode if opcode == op::JUMP || opcode.target_index().is_some() => {
                 self.writer.write(function, inst, self.stream)
@@ -208,6 +212,9 @@ impl FunctionEmitter<'_, '_> {
         self.stream.set(symbol, Attribute::Size(Value::difference(end, symbol)));
         if self.has_unwind_table() {
             self.stream.push(Item::Cfi(Cfi::End));
+        }
+        if let Some(table) = self.exceptions.take() {
+            table.write(self.function, end, self.stream);
         }
     }
 
@@ -246,7 +253,11 @@ impl FunctionEmitter<'_, '_> {
         let bytes = if is_relative { 4 } else { 8 };
         for (id, table) in &function.jump_tables {
             let Some(start) = self.stream.used_jump_table_label(id) else { continue };
-            self.stream.push(Item::Section(&placement::jump_table_section(self.stream.context(), function.global)));
+            self.stream.push(Item::Section(&placement::function_table_section(
+                self.stream.context(),
+                function.global,
+                ".rodata",
+            )));
             self.stream.align(Align::at_least(bytes.into()));
             self.stream.push(Item::Label(start));
             for &block in &table.targets {

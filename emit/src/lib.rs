@@ -11,6 +11,7 @@ mod constant;
 mod context;
 mod data;
 mod emitter;
+mod exceptions;
 mod function;
 mod object;
 mod options;

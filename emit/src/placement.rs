@@ -27,10 +27,19 @@ pub(crate) fn function_section(context: &Context, id: GlobalId, is_optimized: bo
 }
 
 /// A table goes wherever the linker lets its function go.
-pub(crate) fn jump_table_section(context: &Context, function: GlobalId) -> Section {
-    let mut section = Section::standard(".rodata");
+pub(crate) fn function_table_section(context: &Context, function: GlobalId, name: &'static str) -> Section {
+    let mut section = Section::new(name.as_bytes(), elf::SHT_PROGBITS, READ_ONLY);
     section.key.group = group_of(context, function);
     separate_if(context, function, section, context.options.function_sections)
+}
+
+pub(crate) fn stub_section(context: &Context, global: GlobalId) -> Section {
+    let name = context.stub_name(global);
+    let mut section = Section::named([b".data.rel.ro.", &*name].concat());
+    let is_local = context.module.globals[global].linkage.is_local();
+    section.key.group =
+        if is_local { group_of(context, global) } else { Some(Group { signature: name.into(), is_comdat: true }) };
+    section
 }
 
 pub(crate) fn stack_size_section(context: &Context, function: GlobalId) -> Section {

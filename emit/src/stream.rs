@@ -183,6 +183,7 @@ pub struct Stream<'a> {
     labels: Labels<'a>,
     sink: Sink,
     is_in_frame: bool,
+    stubs: Vec<GlobalId>,
 }
 
 /// What targets use.
@@ -274,7 +275,7 @@ impl<'a> Stream<'a> {
             by_name: FxHashMap::default(),
         };
         let sink = if context.is_text() { Sink::Text(String::new()) } else { Sink::Binary(Box::default()) };
-        Stream { labels, sink, is_in_frame: false }
+        Stream { labels, sink, is_in_frame: false, stubs: Vec::new() }
     }
 
     #[inline]
@@ -292,6 +293,7 @@ impl<'a> Stream<'a> {
         self.labels.locals.clear();
         self.labels.by_name.clear();
         self.is_in_frame = false;
+        self.stubs.clear();
         match &mut self.sink {
             Sink::Text(text) => text.clear(),
             Sink::Binary(encoder) => encoder.clear(),
@@ -338,6 +340,19 @@ impl<'a> Stream<'a> {
 
     pub(crate) fn temporary_label(&mut self) -> Label {
         self.labels.add(LocalName::Numbered("tmp", self.labels.locals.len() as u32))
+    }
+
+    /// A label for the current place.
+    pub(crate) fn label_here(&mut self) -> Label {
+        let label = self.temporary_label();
+        self.push(Item::Label(label));
+        label
+    }
+
+    /// The label of a word that holds the global's address, which the file will define.
+    pub(crate) fn stub_label(&mut self, global: GlobalId) -> Label {
+        self.stubs.push(global);
+        self.named_label(&self.context().stub_name(global))
     }
 
     pub(crate) fn function_end_label(&mut self) -> Label {
@@ -394,9 +409,10 @@ impl<'a> Stream<'a> {
     }
 
     pub(crate) fn finish(&mut self) -> Result<Part> {
-        Ok(Part(match &mut self.sink {
+        let contents = match &mut self.sink {
             Sink::Text(text) => Contents::Text(text.clone()),
             Sink::Binary(encoder) => Contents::Binary(encoder.finish(&self.labels)?),
-        }))
+        };
+        Ok(Part { contents, stubs: self.stubs.clone() })
     }
 }

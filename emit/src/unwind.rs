@@ -39,6 +39,10 @@ pub(crate) enum Cfi {
 
 /// The encoding of a pointer that is left out.
 pub(crate) const OMITTED: u8 = 0xff;
+/// The encoding of a pointer as four bytes, signed and relative to their own place.
+pub(crate) const RELATIVE_WORD: u8 = 0x1b;
+/// Added to an encoding, says that the pointer leads to the one that is meant.
+pub(crate) const INDIRECT: u8 = 0x80;
 
 /// The size of a pointer with this encoding, and whether it is relative to its own place.
 pub(crate) fn pointer_format(encoding: u8) -> Option<(u8, bool)> {

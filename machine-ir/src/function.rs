@@ -8,9 +8,9 @@ use llc_ir::{BlockLabel, FloatPredicate, GlobalId, IntPredicate, Statistics};
 use rustc_hash::FxHashMap;
 
 use crate::{
-    AccessId, Block, BlockData, Features, Frame, InlineAssembly, InlineAssemblyId, Inst, InstData, JumpTable,
-    JumpTableId, LabelId, MemoryAccess, NameId, Opcode, OpcodeInfo, Operand, Options, PoolEntry, PoolId, Properties,
-    RegisterInfo, Target, Units, VReg, VRegData, op,
+    AccessId, Block, BlockData, Exceptions, Features, Frame, InlineAssembly, InlineAssemblyId, Inst, InstData,
+    JumpTable, JumpTableId, LabelId, MemoryAccess, NameId, Opcode, OpcodeInfo, Operand, Options, PoolEntry, PoolId,
+    Properties, RegisterInfo, Target, Units, VReg, VRegData, op,
 };
 
 /// How far a function has come. Each stage implies those before it.
@@ -86,6 +86,7 @@ pub struct MachineFunction {
     pub(crate) pool_index: FxHashMap<PoolEntry, PoolId>,
     pub jump_tables: PrimaryMap<JumpTableId, JumpTable>,
     pub inline_assembly: PrimaryMap<InlineAssemblyId, InlineAssembly>,
+    pub exceptions: Exceptions,
     /// Counts for all functions that these buffers have held.
     pub statistics: Statistics,
 }
@@ -116,6 +117,7 @@ impl MachineFunction {
             pool_index: FxHashMap::default(),
             jump_tables: PrimaryMap::new(),
             inline_assembly: PrimaryMap::new(),
+            exceptions: Exceptions::default(),
             statistics: Statistics::default(),
         }
     }

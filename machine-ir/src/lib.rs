@@ -19,6 +19,7 @@
 mod analysis;
 mod block;
 mod edit;
+mod exceptions;
 mod frame;
 mod function;
 mod inline_assembly;
@@ -38,6 +39,7 @@ mod verify;
 pub use analysis::{Analyses, PhysicalLiveness, UseCounts};
 pub use block::{BlockData, Edge, EdgeKind};
 pub use edit::{Point, Renames};
+pub use exceptions::{Clause, Exceptions};
 pub use frame::{Frame, Slot, SlotData, SlotKind, UnwindState, UnwindStateId};
 pub use function::{FunctionAttributes, MachineFunction, Stage};
 pub use inline_assembly::{AssemblyOperand, AssemblyOperandKind, InlineAssembly, InlineAssemblyId};

@@ -71,7 +71,9 @@ impl FunctionText<'_> {
             write!(out, " ({label})")?;
         }
         if data.is_landing_pad {
-            out.write_str(" (landing-pad)")?;
+            out.write_str(" (landing-pad")?;
+            self.function.exceptions.clauses[block].iter().try_for_each(|clause| write!(out, " {clause:?}"))?;
+            out.write_str(")")?;
         }
         if data.align.bytes() > 1 {
             write!(out, " (align {})", data.align.bytes())?;

@@ -110,7 +110,7 @@ fn write_run(parser: &mut Parser, count: Value, byte: u8) -> Result<()> {
 
 /// Pads up to an address. A section is joined from many pieces, so none of them knows its offset from the start.
 pub(super) fn skip_to(parser: &mut Parser) -> Result<()> {
-    let (end, here) = (parser.expression()?, parser.here());
+    let (end, here) = (parser.expression()?, parser.stream.label_here());
     let count = end.checked_sub(here.into()).filter(|_| end.plus.is_some());
     skip(parser, count.ok_or_else(|| Error::unsupported("padding up to anything but a label plus a number"))?)
 }

@@ -6,7 +6,6 @@ use llc_ir::{Error, Result};
 
 use super::lexer::{self, Token};
 use super::scope::Scope;
-use crate::stream::Item;
 use crate::value::Operator;
 use crate::{Label, Stream, Value};
 
@@ -124,7 +123,7 @@ impl<'a, 'context> Parser<'a, 'context> {
             Token::NumberedLabel { number, is_ahead } => {
                 self.scope.numbered_label(number, is_ahead, self.stream)?.into()
             }
-            Token::Name(".") => self.here().into(),
+            Token::Name(".") => self.stream.label_here().into(),
             Token::Name(name) => self.value_of(name.as_bytes()),
             Token::String(name) => self.value_of(&lexer::unescape(name)),
             Token::Punct(b'(') => {
@@ -187,13 +186,6 @@ impl<'a, 'context> Parser<'a, 'context> {
 
 /// What only directives use.
 impl<'a> Parser<'a, '_> {
-    /// A label for the current place.
-    pub(super) fn here(&mut self) -> Label {
-        let label = self.stream.temporary_label();
-        self.stream.push(Item::Label(label));
-        label
-    }
-
     pub(super) fn expect_end(&mut self) -> Result<()> {
         if self.is_at_end() { Ok(()) } else { Err(self.expected("the end of the statement")) }
     }

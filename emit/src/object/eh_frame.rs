@@ -6,11 +6,8 @@ use object::elf::SectionType;
 use super::{Location, ObjectFile, SectionContents, SectionId, Term};
 use crate::binary::{Field, FrameEntry, Sum};
 use crate::section::{READ_ONLY, Section};
-use crate::unwind::{Program, pointer_format};
+use crate::unwind::{Program, RELATIVE_WORD, pointer_format};
 use crate::value::{push_signed_leb128, push_unsigned_leb128};
-
-/// The encoding of a function's address: four bytes, signed, relative to their own place.
-const ADDRESS_ENCODING: u8 = 0x1b;
 
 /// What the entries of many functions have in common.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -31,7 +28,7 @@ impl ObjectFile<'_> {
         let mut record = Record::begin(section, &mut self.sections[section]);
         let distance_back = (record.contents.bytes.len() as u64 - common) as u32;
         record.extend(&distance_back.to_le_bytes());
-        record.pointer(ADDRESS_ENCODING, function);
+        record.pointer(RELATIVE_WORD, function);
         record.extend(&frame.length.to_le_bytes());
         record.with_length(|record| lsda.into_iter().for_each(|(encoding, table)| record.pointer(encoding, table)));
         record.end(&frame.instructions);
@@ -81,7 +78,7 @@ impl ObjectFile<'_> {
                 record.pointer(encoding, routine);
             }
             record.extend(entry.lsda_encoding.as_slice());
-            record.extend(&[ADDRESS_ENCODING]);
+            record.extend(&[RELATIVE_WORD]);
         });
         record.end(&instructions);
         self.common_entries.insert(entry, offset);

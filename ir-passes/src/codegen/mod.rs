@@ -6,6 +6,7 @@ pub mod constant_intrinsics;
 pub mod masked_memory;
 pub mod memory_intrinsics;
 pub mod reductions;
+pub mod resume;
 pub mod stack_protector;
 pub mod unreachable_blocks;
 pub mod wide_conversion;

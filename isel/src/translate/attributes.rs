@@ -26,11 +26,12 @@ pub(super) fn apply(module: &Module, body: &Body, function: &mut MachineFunction
     if let Some(kind) = UNSUPPORTED_KINDS.into_iter().find(|&kind| attributes.has(kind)) {
         return Err(Error::unsupported(format_args!("the attribute '{kind}'")));
     }
-    if module.globals[body.function()].as_function().is_some_and(|function| function.gc.is_some()) {
+    let details = module.globals[body.function()].as_function();
+    if details.is_some_and(|function| function.gc.is_some()) {
         return Err(Error::unsupported("garbage collection"));
     }
     function.attributes = BY_KIND.into_iter().filter(|&(kind, _)| attributes.has(kind)).map(|(_, flag)| flag).collect();
-    if !attributes.has(AttributeKind::NoUnwind) {
+    if !attributes.has(AttributeKind::NoUnwind) || details.is_some_and(|function| function.personality.is_some()) {
         function.attributes |= FunctionAttributes::UNWIND_TABLE;
     }
     for attribute in attributes.as_slice() {

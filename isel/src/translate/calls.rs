@@ -48,14 +48,17 @@ impl Translator<'_> {
         if is_tail {
             return lowered.emit_tail(&mut self.builder, self.target).map(|()| Flow::Ended);
         }
-        let results = match (&shape.returned, result_pointer) {
-            (Some(returned), _) => lowered.emit(&mut self.builder, self.target, &shape.results, returned)?.1,
+        let (inst, results) = match (&shape.returned, result_pointer) {
+            (Some(returned), _) => lowered.emit(&mut self.builder, self.target, &shape.results, returned)?,
             (None, pointer) => {
-                lowered.emit(&mut self.builder, self.target, &[], &Assignment::default())?;
+                let (inst, _) = lowered.emit(&mut self.builder, self.target, &[], &Assignment::default())?;
                 let access = llc_machine_ir::MemoryAccess::unknown(0, self.result_align(call));
-                self.load_fields(self.body.ty(call), (pointer.expect("the results have memory"), access))?
+                (inst, self.load_fields(self.body.ty(call), (pointer.expect("the results have memory"), access))?)
             }
         };
+        if matches!(self.body.operation(call), Operation::Invoke(_)) {
+            self.let_unwind(inst, convention, assignment)?;
+        }
         self.define_all(call, &results);
         Ok(Flow::Continues)
     }

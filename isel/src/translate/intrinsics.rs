@@ -41,6 +41,7 @@ impl Translator<'_> {
             Memcpy | MemcpyInline | Memmove | Memset | MemsetInline => {
                 self.block_operation(call, intrinsic).map(|()| Results::new())?
             }
+            EhTypeIdFor => smallvec![self.type_id(arguments[0])?],
             ReadRegister | ReadVolatileRegister | WriteRegister => self.named_register(call, arguments)?,
             _ if arguments.iter().any(|&argument| self.body.ty(argument) == Type::METADATA) => {
                 return Err(self.unsupported_intrinsic(call, intrinsic));

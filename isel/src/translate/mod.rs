@@ -10,6 +10,7 @@ mod branches;
 mod calls;
 mod constants;
 mod entry;
+mod exceptions;
 mod inline_assembly;
 mod intrinsics;
 mod math;
@@ -172,6 +173,8 @@ impl<'a> Translator<'a> {
             Operation::Branch => self.branch(instruction),
             Operation::Switch => self.switch(instruction),
             Operation::IndirectBr => self.indirect_branch(instruction),
+            Operation::Invoke(_) => self.invoke(instruction),
+            Operation::LandingPad { is_cleanup } => self.landing_pad(instruction, is_cleanup),
             Operation::CallBr(_) => self.branching_assembly(instruction),
             Operation::Unreachable => {
                 self.unreachable(instruction);

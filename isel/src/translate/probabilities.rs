@@ -9,7 +9,7 @@ use llc_ir::{AttributeKind, Block, Body, FloatPredicate, IntPredicate, Module, O
 
 pub(super) struct Heuristics {
     loops: Option<Loops>,
-    /// Blocks from which every path meets `unreachable` or a cold call.
+    /// Blocks from which every path meets `unreachable`, a cold call or a landing pad.
     cold: EntitySet<Block>,
 }
 
@@ -24,8 +24,9 @@ const NOT_A_NUMBER: Probability = Probability::from_ratio(1, 1 << 12);
 impl Heuristics {
     pub(super) fn of(module: &Module, body: &Body, cfg: &Cfg) -> Heuristics {
         let (mut cold, mut has_cycles) = (EntitySet::new(), false);
-        let is_cold_call = |value| {
-            matches!(body.operation(value), Operation::Call(_)) && body.call_has(module, value, AttributeKind::Cold)
+        let is_cold = |value| match body.operation(value) {
+            Operation::Call(_) | Operation::Invoke(_) => body.call_has(module, value, AttributeKind::Cold),
+            operation => matches!(operation, Operation::LandingPad { .. }),
         };
         for &block in cfg.reverse_post_order().iter().skip(1).rev() {
             let successors = cfg.successors(block);
@@ -34,7 +35,7 @@ impl Heuristics {
                 Operation::Unreachable => true,
                 _ => !successors.is_empty() && successors.iter().all(|&successor| cold.contains(successor)),
             };
-            if ends_cold || body.instructions(block).any(is_cold_call) {
+            if ends_cold || body.instructions(block).any(is_cold) {
                 cold.insert(block);
             }
         }
