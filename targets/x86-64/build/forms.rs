@@ -46,12 +46,23 @@ fn is_wanted(code: Code) -> bool {
         || format!("{code:?}").starts_with("Prefetchreserved")
         || matches!(code, Nopw | Nopq | Movsxd_r16_rm16 | Movsxd_r32_rm32 | Bswap_r16 | Ud0 | Getsecq)
         || matches!(code, Movzx_r16_rm16 | Movsx_r16_rm16)
+        || matches!(code, Call_rm16 | Jmp_rm16 | Pcommit | Rdudbg | Wrudbg)
+        || matches!(code, Feni | Fneni | Fdisi | Fndisi | Fsetpm | Fnsetpm)
+        || is_needlessly_wide(code)
         || matches!(info.memory_size().size(), 14 | 94);
     info.is_instruction()
         && info.mode64()
         && info.op_count() <= 4
         && !is_odd
         && !code.cpuid_features().iter().any(is_foreign)
+}
+
+/// Whether it differs from another only by a `W` bit that assemblers never set.
+fn is_needlessly_wide(code: Code) -> bool {
+    let name = format!("{code:?}").to_lowercase();
+    let is_narrow =
+        ["extractps", "movmsk", "pextrb", "pextrw", "pinsrb", "pinsrw"].iter().any(|stem| name.contains(stem));
+    (is_narrow && name.contains("_r64")) || (name.contains("pcmpestr") && name.contains("64_"))
 }
 
 fn read(code: Code) -> Option<Source> {
@@ -66,6 +77,12 @@ fn read(code: Code) -> Option<Source> {
     let mut fields = [Field::Absent; 4];
     for (field, &kind) in fields.iter_mut().zip(info.op_kinds()) {
         *field = field_of(kind)?;
+    }
+    // Assemblers do not take the top of the x87 stack as an operand of these.
+    if matches!(code.mnemonic(), Mnemonic::Fxch | Mnemonic::Fcom | Mnemonic::Fcomp | Mnemonic::Fucom | Mnemonic::Fucomp)
+        && fields[1] != Field::Absent
+    {
+        fields = [fields[1], Field::Absent, Field::Absent, Field::Absent];
     }
     let shape = Shape {
         fields,
@@ -128,7 +145,7 @@ fn flags_of(info: &OpCodeInfo, scheme: Scheme, fields: &[Field]) -> u16 {
         (Shape::MASKING, info.can_use_op_mask_register()),
         (Shape::NEEDS_MASK, info.require_op_mask_register()),
         (Shape::ZEROING, info.can_use_zeroing_masking()),
-        (Shape::ROUNDING, info.can_use_rounding_control()),
+        (Shape::ROUNDING, info.can_use_rounding_control() && !info.ignores_rounding_control()),
         (Shape::SUPPRESSES_EXCEPTIONS, info.can_suppress_all_exceptions()),
         (Shape::INDIRECT, matches!(info.mnemonic(), Mnemonic::Call | Mnemonic::Jmp) && has_modrm),
         (Shape::DEFAULT_SIZE, (info.default_op_size64() && info.operand_size() == 64) || is_far_default),
@@ -201,5 +218,18 @@ fn register_field(kind: &str) -> Option<Field> {
         "opcode" => Some(Field::InOpcode(class)),
         "is4" => Some(Field::InImmediate(class)),
         _ => None,
+    }
+}
+
+impl Class {
+    /// The width of a general register.
+    pub fn general_bytes(self) -> Option<u16> {
+        match self {
+            Class::Byte => Some(1),
+            Class::Word => Some(2),
+            Class::Dword => Some(4),
+            Class::Qword => Some(8),
+            _ => None,
+        }
     }
 }

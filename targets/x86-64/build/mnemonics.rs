@@ -42,6 +42,10 @@ fn intel_name(code: Code) -> String {
     match code {
         Code::Mov_r64_imm64 => "movabs".to_owned(),
         _ if code.op_code().op_kinds().contains(&iced_x86::OpCodeOperandKind::mem_offs) => "movabs".to_owned(),
+        Code::Call_m1616 | Code::Call_m1632 | Code::Call_m1664 => "lcall".to_owned(),
+        Code::Jmp_m1616 | Code::Jmp_m1632 | Code::Jmp_m1664 => "ljmp".to_owned(),
+        Code::Pushfw => "pushfw".to_owned(),
+        Code::Popfw => "popfw".to_owned(),
         Code::Retfq | Code::Retfq_imm16 => "retfq".to_owned(),
         _ => format!("{:?}", code.mnemonic()).to_lowercase(),
     }
@@ -81,10 +85,8 @@ fn irregular_name(form: &Source) -> Option<(String, &'static str, SuffixUse)> {
         }
         Mov if name == "movabs" => (name, by_operand_size.get(..1).unwrap_or("b")),
         Retf => ("lret", by_operand_size),
-        Call if fields[0] == Field::Memory => ("lcall", by_operand_size),
-        Jmp if fields[0] == Field::Memory => ("ljmp", by_operand_size),
         Jmp if !form.shape.has(Shape::INDIRECT) => (name, ""),
-        Call | Ret | Push | Pop => (name, by_operand_size),
+        Call | Jmp | Ret | Push | Pop => (name, by_operand_size),
         Iret | Iretd | Iretq => ("iret", by_operand_size),
         Pushf | Pushfq => ("pushf", by_operand_size),
         Popf | Popfq => ("popf", by_operand_size),

@@ -65,7 +65,8 @@ pub fn collect(forms: &[Source]) -> Vec<Row> {
     }
     let mut rows = Vec::new();
     for ((mnemonic, tokens), indices) in groups {
-        let row = describe(forms, mnemonic, tokens, shortest_first(forms, indices));
+        let with_memory = tokens.iter().any(|token| token.starts_with('M'));
+        let row = describe(forms, mnemonic, tokens, shortest_first(forms, indices, with_memory), with_memory);
         if row.memory_bytes > 0
             && forms[row.candidates[0]].code.op_code().can_use_lock_prefix()
             && row.mnemonic != "xchg"
@@ -126,25 +127,36 @@ fn tokens(form: &Source, with_memory: bool) -> Vec<String> {
     form.fields().enumerate().filter_map(token).collect()
 }
 
-/// Sorts forms by length, and drops those that take no operands that a shorter one does not.
-fn shortest_first(forms: &[Source], mut indices: Vec<usize>) -> Vec<usize> {
-    indices.sort_by_key(|&index| forms[index].length());
-    let limits = |index: usize| -> Vec<Field> {
-        forms[index].fields().filter(|field| matches!(field, Field::Fixed(..)) || field.class().is_none()).collect()
+/// Sorts forms by length, and drops those that suit no operands better than one before them.
+fn shortest_first(forms: &[Source], mut indices: Vec<usize>, with_memory: bool) -> Vec<usize> {
+    let is_fixed = |field: Field| matches!(field, Field::Fixed(..));
+    indices.sort_by_key(|&index| (forms[index].length(), forms[index].fields().any(is_fixed)));
+    let limits = |form: &Source| -> Vec<Option<Field>> {
+        // A move between vector registers gets the short prefix if the one in the `r/m` bits is among the first eight.
+        let has_direction = !with_memory && form.intel_name.starts_with("vmov");
+        let matters = |field: &Field| match field {
+            Field::Immediate { .. } | Field::One | Field::Fixed(..) => true,
+            _ => has_direction && matches!(field, Field::Reg(_)),
+        };
+        form.fields().map(|field| Some(field).filter(matters)).collect()
     };
     let mut kept: Vec<usize> = Vec::new();
     for index in indices {
-        let without_memory = |index| limits(index).into_iter().filter(|&field| field != Field::Memory);
-        if kept.iter().all(|&shorter| !without_memory(shorter).eq(without_memory(index))) {
+        if kept.iter().all(|&shorter| limits(&forms[shorter]) != limits(&forms[index])) {
             kept.push(index);
         }
     }
     kept
 }
 
-fn describe(forms: &[Source], mnemonic: String, tokens: Vec<String>, mut candidates: Vec<usize>) -> Row {
+fn describe(
+    forms: &[Source],
+    mnemonic: String,
+    tokens: Vec<String>,
+    mut candidates: Vec<usize>,
+    with_memory: bool,
+) -> Row {
     let form = &forms[*candidates.last().expect("a group has a form")];
-    let with_memory = tokens.iter().any(|token| token.starts_with('M'));
     let sample = sample_instruction(form, with_memory);
     let info = InstructionInfoFactory::new().info(&sample).clone();
     let has_condition = matches!(mnemonic.as_str(), "seto" | "cmovo");

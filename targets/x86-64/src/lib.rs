@@ -2,7 +2,9 @@
 
 mod abi;
 pub mod address;
+mod assembler;
 pub mod condition;
+mod encoding;
 pub mod features;
 mod fold;
 pub mod frame;

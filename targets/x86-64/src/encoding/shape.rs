@@ -26,19 +26,6 @@ pub enum Class {
     Tile,
 }
 
-impl Class {
-    /// The width of a general register.
-    pub fn general_bytes(self) -> Option<u16> {
-        match self {
-            Class::Byte => Some(1),
-            Class::Word => Some(2),
-            Class::Dword => Some(4),
-            Class::Qword => Some(8),
-            _ => None,
-        }
-    }
-}
-
 /// What an operand may be, and where it goes in the bytes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Field {

@@ -45,6 +45,12 @@ impl Details {
         &generated::CANDIDATES[usize::from(self.first_candidate)..][..usize::from(self.candidate_count)]
     }
 
+    /// Whether its two sources may change places whatever the registers hold.
+    #[inline]
+    pub fn is_symmetric(&self) -> bool {
+        self.commutable == Some((1, 2)) && self.scalar_bytes == 0
+    }
+
     #[inline]
     fn follow(&self, link: Link) -> Option<Opcode> {
         self.links[link as usize].checked_sub(1).map(Opcode::target)

@@ -59,6 +59,10 @@ rows! {
     /// `sbb` of a register from itself: all ones if the carry is set, else zero.
     CARRY_MASK_R32 [Def(GENERAL)] READS_FLAGS WRITES_FLAGS ZEROES_UPPER_BITS;
     CARRY_MASK_R64 [Def(GENERAL)] READS_FLAGS WRITES_FLAGS;
+    /// `rep bsf`, which is `tzcnt` where the processor has that and `bsf` elsewhere. The result for zero and the flags
+    /// are undefined.
+    REP_BSF_R32_R32 [Def(GENERAL), Use(GENERAL)] WRITES_FLAGS { latency: 3 };
+    REP_BSF_R64_R64 [Def(GENERAL), Use(GENERAL)] WRITES_FLAGS { latency: 3 };
     /// `kind`: the trap of the undefined-behaviour sanitizer, which has its kind in the displacement.
     UD1_I [Immediate] SIDE_EFFECTS;
 

@@ -1,0 +1,93 @@
+//! One worker's writer of instructions.
+
+use llc_emit::{InstructionWriter, Options, Parser, Stream, TemplateOperand, Value};
+use llc_ir::{Error, Result};
+use llc_machine_ir::{Inst, MachineFunction, Operand};
+
+use super::form::{self, FORMS};
+use super::instruction::{Argument, Base, Instruction, Prefixes, Register};
+use super::lower::{lower, value_of};
+use super::output::Output;
+use super::shape::Class;
+use crate::assembler::{self, Assembler};
+use crate::features;
+use crate::opcodes::{TLS_GENERAL_DYNAMIC, TLS_LOCAL_DYNAMIC};
+use crate::registers::RDI;
+
+pub struct Writer {
+    output: Output,
+    assembler: Assembler,
+    instruction: Instruction,
+}
+
+impl Writer {
+    pub fn new(options: &Options) -> Writer {
+        Writer {
+            output: Output::new(options),
+            assembler: Assembler::default(),
+            instruction: Instruction::new(&FORMS[0]),
+        }
+    }
+
+    /// The general form is padded with prefixes to the 16 bytes that the linker needs to rewrite it into any other.
+    fn call_tls_resolver(&mut self, entry: Value, is_general: bool, stream: &mut Stream) -> Result<()> {
+        let mut argument = Instruction::new(&FORMS[form::LEA_R64_M]);
+        argument.arguments[..2]
+            .copy_from_slice(&[Argument::Register(Register::new(Class::Qword, RDI.0)), Argument::Memory]);
+        argument.memory.base = Base::InstructionPointer;
+        argument.memory.displacement = entry.with_modifier(if is_general { "TLSGD" } else { "TLSLD" });
+        let mut call = Instruction::new(&FORMS[form::CALL_REL32_64]);
+        call.arguments[0] = Argument::Immediate;
+        call.immediate = Value::from(stream.named_label(b"__tls_get_addr")).with_modifier("PLT");
+
+        let padded = |prefixes| if is_general { prefixes } else { Prefixes::empty() };
+        self.output.put_prefixes(padded(Prefixes::DATA16), stream);
+        self.output.put(&argument, stream)?;
+        self.output.put_prefixes(padded(Prefixes::DATA16), stream);
+        self.output.put_prefixes(padded(Prefixes::DATA16 | Prefixes::REX64), stream);
+        self.output.put(&call, stream)
+    }
+}
+
+impl InstructionWriter for Writer {
+    fn write(&mut self, function: &MachineFunction, inst: Inst, stream: &mut Stream) -> Result<()> {
+        let (opcode, operands) = (function[inst].opcode(), function.operands(inst));
+        if !function.has_features(function.opcode_info(opcode).features) {
+            return Err(missing_feature(function, inst));
+        }
+        let mut value = |operand: Operand| value_of(function, operand, stream);
+        if matches!(opcode, TLS_GENERAL_DYNAMIC | TLS_LOCAL_DYNAMIC) {
+            let entry = value(operands[0]);
+            return self.call_tls_resolver(entry, opcode == TLS_GENERAL_DYNAMIC, stream);
+        }
+        lower(&mut self.instruction, opcode, operands, function.has_features(features::AVX), &mut value)?;
+        self.output.put(&self.instruction, stream)
+    }
+
+    fn spell_operand(&mut self, operand: TemplateOperand, stream: &mut Stream, text: &mut String) -> Result<()> {
+        assembler::spell_operand(operand, stream, text)
+    }
+
+    fn begin_assembly(&mut self, is_intel_dialect: bool) {
+        self.assembler = Assembler { is_intel: is_intel_dialect };
+    }
+
+    fn parse_instruction(&mut self, mnemonic: &str, parser: &mut Parser) -> Result<()> {
+        self.assembler.instruction(mnemonic, parser, &mut self.output)
+    }
+
+    fn parse_directive(&mut self, directive: &str, parser: &mut Parser) -> Result<bool> {
+        self.assembler.directive(directive, parser)
+    }
+
+    fn syntax_directive(&self) -> Option<&'static str> {
+        self.output.is_intel.then_some(".intel_syntax noprefix")
+    }
+}
+
+#[cold]
+fn missing_feature(function: &MachineFunction, inst: Inst) -> Error {
+    let info = function.info(inst);
+    let missing: Vec<_> = features::names_of(info.features.without(function.options.features)).collect();
+    Error::new(format!("the instruction {} needs the target feature '{}'", info.name, missing.join("' and '")))
+}
