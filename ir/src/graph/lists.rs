@@ -2,7 +2,7 @@
 
 /// Immutable lists, indexed by a dense key.
 #[derive(Clone, Debug)]
-pub(super) struct Lists<T> {
+pub struct Lists<T> {
     /// The list of `key` is `items[starts[key]..starts[key + 1]]`.
     starts: Vec<u32>,
     items: Vec<T>,

@@ -15,6 +15,7 @@ mod tests;
 pub use cfg::Cfg;
 pub use dominators::{Dominators, PostDominators};
 pub use frequencies::Frequencies;
+pub use lists::Lists;
 pub use loops::{Loop, Loops};
 pub use probability::Probability;
 
