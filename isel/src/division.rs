@@ -2,7 +2,8 @@
 //!
 //! The rules hold for scalars of up to 64 bits and for vectors of them.
 
-use llc_machine_ir::{Hints, Opcode, VReg, op};
+use llc_ir::IntPredicate;
+use llc_machine_ir::{Hints, Opcode, Type, VReg, op};
 
 use crate::Builder;
 use crate::bits::{low_mask, zero_extend};
@@ -47,18 +48,21 @@ fn unsigned_quotient(builder: &mut Builder, dividend: VReg, divisor: u64) -> VRe
     if divisor.is_power_of_two() {
         return builder.lshr(dividend, divisor.ilog2());
     }
+    if divisor >> (bits - 1) != 0 && builder.ty(dividend).is_integer() {
+        let is_one = builder.compare_constant(IntPredicate::Uge, dividend, divisor as i64);
+        return builder.convert(op::ZEXT, builder.ty(dividend), is_one);
+    }
     // Dropping the low bits of an even divisor makes the dividend short enough for a factor that fits.
     for dropped in [0, divisor.trailing_zeros()] {
         let (factor, shift) = reciprocal(divisor >> dropped, bits, bits - dropped);
         if factor <= low_mask(bits).into() {
             let shortened = builder.lshr(dividend, dropped);
-            let product = builder.with_constant(op::UMUL_HIGH, shortened, factor as i64);
-            return builder.lshr(product, shift);
+            return high_product(builder, op::UMUL_HIGH, shortened, factor as i64, shift);
         }
     }
     // The factor's top bit adds the dividend once more. That sum is halved in a way that cannot overflow.
     let (factor, shift) = reciprocal(divisor, bits, bits);
-    let product = builder.with_constant(op::UMUL_HIGH, dividend, factor as i64);
+    let product = high_product(builder, op::UMUL_HIGH, dividend, (factor as u64 & low_mask(bits)) as i64, 0);
     let difference = builder.sub(dividend, product);
     let half = builder.lshr(difference, 1);
     let mean = builder.add(half, product);
@@ -76,14 +80,36 @@ fn signed_quotient(builder: &mut Builder, dividend: VReg, divisor: i64) -> VReg 
         builder.ashr(biased, magnitude.ilog2())
     } else {
         let (factor, shift) = reciprocal(magnitude, bits, bits - 1);
-        let mut product = builder.with_constant(op::SMUL_HIGH, dividend, factor as i64);
-        if factor >> (bits - 1) != 0 {
-            product = builder.add(product, dividend);
-        }
-        let (floor, is_negative) = (builder.ashr(product, shift), builder.lshr(dividend, bits - 1));
+        let floor = if factor >> (bits - 1) == 0 || is_half_word(builder, dividend) {
+            high_product(builder, op::SMUL_HIGH, dividend, factor as i64, shift)
+        } else {
+            let product = builder.with_constant(op::SMUL_HIGH, dividend, factor as i64);
+            let corrected = builder.add(product, dividend);
+            builder.ashr(corrected, shift)
+        };
+        let is_negative = builder.lshr(dividend, bits - 1);
         builder.add(floor, is_negative)
     };
     if divisor < 0 { builder.negate(quotient) } else { quotient }
+}
+
+/// Whether a word holds the whole product of two such values.
+fn is_half_word(builder: &Builder, value: VReg) -> bool {
+    builder.ty(value).is_integer() && builder.ty(value).bits() <= 32
+}
+
+/// `SMUL_HIGH` or `UMUL_HIGH`, and then a shift to the right.
+fn high_product(builder: &mut Builder, opcode: Opcode, value: VReg, factor: i64, shift: u32) -> VReg {
+    let ty = builder.ty(value);
+    let (extension, shift_right) = if opcode == op::SMUL_HIGH { (op::SEXT, op::ASHR) } else { (op::ZEXT, op::LSHR) };
+    if !is_half_word(builder, value) {
+        let high = builder.with_constant(opcode, value, factor);
+        return builder.with_constant(shift_right, high, shift.into());
+    }
+    let wide = builder.convert(extension, Type::I64, value);
+    let product = builder.with_constant(op::MUL, wide, factor);
+    let shifted = builder.with_constant(shift_right, product, (ty.bits() + shift).into());
+    builder.convert(op::TRUNC, ty, shifted)
 }
 
 /// The factor with the least shift such that `n * factor >> (bits + shift)` is `n / divisor` for every `n` of up to

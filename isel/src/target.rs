@@ -1,18 +1,38 @@
 //! What selection asks of a target.
 
 use llc_ir::{CallingConvention, Intrinsic, Result};
-use llc_machine_ir::{MachineFunction, PhysReg, Slot, Type, VReg};
+use llc_machine_ir::{ClassId, Inst, MachineFunction, Opcode, PhysReg, Reg, Slot, Type, VReg};
 use smallvec::SmallVec;
 
 use crate::Builder;
 use crate::call::{Convention, Passing, Usage};
+use crate::finalize::Bound;
 use crate::legalize::Legality;
+use crate::select::Selector;
 
 /// The results of an intrinsic.
 pub type Results = SmallVec<[VReg; 2]>;
 
 /// Turns legal generic instructions into the target's.
 pub trait Selection: Abi + Legality + Sync {
+    /// The class of a value of a legal type. For any other type the answer does not matter.
+    fn class_of(&self, ty: Type) -> ClassId;
+
+    /// Emits the code for a generic instruction, which the caller then removes.
+    fn select(&self, selector: &mut Selector, inst: Inst) -> Result<()>;
+
+    /// Emits the code that puts a leaf, other than an undefined one, in a register. It leaves the flags alone.
+    fn materialize(&self, selector: &mut Selector, destination: Reg, leaf: VReg);
+
+    /// The opcode that takes a block and the condition of a `CHOOSE`.
+    fn conditional_branch(&self) -> Opcode;
+
+    /// For a selected instruction that is a copy of its first use if only that many low bits of it can be set: how many.
+    fn unchanged_bits(&self, function: &MachineFunction, inst: Inst) -> Option<u32>;
+
+    /// Which bits a selected instruction can set in the general register that it defines.
+    fn bound(&self, function: &MachineFunction, inst: Inst) -> Bound;
+
     /// Translates a call to one of the target's intrinsics. `name` is what follows `llvm.`.
     fn intrinsic(&self, builder: &mut Builder, name: &str, arguments: &[VReg], results: &[Type]) -> Result<Results>;
 }

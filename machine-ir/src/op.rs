@@ -44,6 +44,8 @@ opcodes! {
     UNWIND_STATE: META SIDE_EFFECTS FRAME;
     /// Keeps memory accesses on their side of it.
     COMPILER_BARRIER: META SIDE_EFFECTS LOADS STORES;
+    /// `result, if_true, if_false, condition`, with a target's condition of the flags. `finalize-isel` makes it a branch.
+    CHOOSE: READS_FLAGS WRITES_FLAGS PSEUDO;
 
     /// `result, left, right`, as for all that follow up to the unary operations.
     ADD;

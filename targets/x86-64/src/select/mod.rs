@@ -1,0 +1,186 @@
+//! Selects x86-64 instructions for generic ones.
+//!
+//! Narrow integers are computed in 32 bits wherever their upper bits do not matter, which avoids writing parts of
+//! registers. Plain loads are left for `peephole-opt` to fold, since it follows the instruction table; only the loads that
+//! change their width or join a store are folded here.
+
+mod address;
+mod arithmetic;
+mod atomics;
+mod bits;
+mod bounds;
+mod choice;
+mod compare;
+mod constants;
+mod control;
+mod extension;
+mod float;
+mod memory;
+mod multiply;
+mod sizes;
+
+use std::ops::{Deref, DerefMut};
+
+use llc_ir::{Error, Result};
+use llc_isel::finalize::Bound;
+use llc_isel::select::Selector;
+use llc_isel::{Builder, Results, Selection};
+use llc_machine_ir::{ClassId, Features, Inst, MachineFunction, Opcode, Operand, Reg, Type, VReg, op};
+use smallvec::SmallVec;
+
+use crate::opcodes::{Forms, JCC};
+use crate::registers::{FP80, FR32, FR64, GR32, GR64, VR128, VR256};
+use crate::{X86_64, features};
+
+impl Selection for X86_64 {
+    fn class_of(&self, ty: Type) -> ClassId {
+        match (ty.is_integer(), ty.bits()) {
+            (true, ..=32) => GR32,
+            (true, _) => GR64,
+            (false, ..=32) => FR32,
+            (false, 64) => FR64,
+            (false, 80) => FP80,
+            (false, 256) => VR256,
+            (false, _) => VR128,
+        }
+    }
+
+    fn select(&self, selector: &mut Selector, inst: Inst) -> Result<()> {
+        Select { selector }.instruction(inst)
+    }
+
+    fn materialize(&self, selector: &mut Selector, destination: Reg, leaf: VReg) {
+        Select { selector }.materialize(destination, leaf);
+    }
+
+    fn conditional_branch(&self) -> Opcode {
+        JCC
+    }
+
+    fn unchanged_bits(&self, function: &MachineFunction, inst: Inst) -> Option<u32> {
+        bounds::unchanged_bits(function, inst)
+    }
+
+    fn bound(&self, function: &MachineFunction, inst: Inst) -> Bound {
+        bounds::of(function, inst)
+    }
+
+    fn intrinsic(&self, _: &mut Builder, name: &str, _: &[VReg], _: &[Type]) -> Result<Results> {
+        Err(Error::unsupported(format_args!("the intrinsic 'llvm.{name}'")))
+    }
+}
+
+type Operands = SmallVec<[Operand; 10]>;
+
+/// The shared selector, with what is particular to this target. Its own ways to emit choose the AVX form of an SSE
+/// opcode where the function has AVX, since mixing the two is slow.
+struct Select<'a, 'f> {
+    selector: &'a mut Selector<'f>,
+}
+
+impl Select<'_, '_> {
+    #[inline]
+    fn instruction(&mut self, inst: Inst) -> Result<()> {
+        let opcode = self.function[inst].opcode();
+        match opcode {
+            op::BRANCH_IF => self.branch(inst),
+            op::CALL => self.call(inst),
+            op::RETURN => self.function.set_opcode(inst, crate::opcodes::RET),
+            _ if opcode > op::CMPXCHG && opcode != op::INTRINSIC => return self.control(inst),
+            _ => {
+                let types =
+                    self.function.operands(inst).iter().filter_map(Operand::as_virtual).take(2).map(|it| self.ty(it));
+                return match types.filter(|ty| !ty.is_integer()).max_by_key(|&ty| (ty.is_vector(), ty == Type::F80)) {
+                    None => self.integer_instruction(inst),
+                    Some(ty) if ty.is_vector() || ty == Type::F80 => Err(self.cannot_select(inst)),
+                    Some(_) => self.float_instruction(inst),
+                };
+            }
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn integer_instruction(&mut self, inst: Inst) -> Result<()> {
+        match self.function[inst].opcode() {
+            op::LOAD => self.load(inst),
+            op::STORE => self.store(inst)?,
+            op::ADD => self.add(inst),
+            op::OR if self.adds(inst) => self.add(inst),
+            op::SUB => self.subtract(inst),
+            op::AND => self.and(inst),
+            op::OR => self.or(inst),
+            op::XOR => self.xor(inst),
+            op::ZEXT | op::SEXT => self.extension(inst),
+            op::SHL | op::LSHR | op::ASHR | op::ROTL | op::ROTR => self.shift(inst),
+            op::FSHL | op::FSHR => self.funnel_shift(inst),
+            op::ICMP => self.truth_value(inst),
+            op::SELECT => self.choose_integer(inst),
+            op::MUL => self.multiply(inst),
+            op::SMUL_HIGH | op::UMUL_HIGH | op::SMUL_WIDE | op::UMUL_WIDE | op::UMUL_OVERFLOW => {
+                self.full_product(inst)
+            }
+            op::SDIV | op::UDIV | op::SREM | op::UREM => self.divide(inst),
+            op::SADD_OVERFLOW | op::UADD_OVERFLOW | op::SSUB_OVERFLOW | op::USUB_OVERFLOW | op::SMUL_OVERFLOW => {
+                self.checked(inst);
+            }
+            op::ADD_CHAIN | op::SUB_CHAIN => self.chain(inst),
+            op::ABS => self.absolute(inst),
+            op::CTLZ => self.count_leading_zeros(inst),
+            op::CTTZ => self.count_trailing_zeros(inst),
+            op::CTPOP => self.count_ones(inst),
+            op::BSWAP => self.swap_bytes(inst),
+            op::ATOMIC_RMW => self.atomic_update(inst)?,
+            op::CMPXCHG => self.compare_exchange(inst),
+            _ => return Err(self.cannot_select(inst)),
+        }
+        Ok(())
+    }
+
+    fn cannot_select(&self, inst: Inst) -> Error {
+        let value = self.function.operands(inst).iter().find_map(Operand::as_virtual);
+        let ty = value.map_or(Type::VOID, |value| self.ty(value));
+        Error::unsupported(format_args!("the operation {} on {ty}", self.function.info(inst).name))
+    }
+
+    #[inline]
+    fn has(&self, features: Features) -> bool {
+        self.function.has_features(features)
+    }
+
+    #[inline]
+    fn encoded(&self, opcode: Opcode) -> Opcode {
+        if self.has(features::AVX) { opcode.vex_form().unwrap_or(opcode) } else { opcode }
+    }
+
+    #[inline]
+    fn emit(&mut self, opcode: Opcode, operands: &[Operand]) -> Inst {
+        self.selector.emit(self.encoded(opcode), operands)
+    }
+
+    #[inline]
+    fn define(&mut self, opcode: Opcode, result: impl Into<Reg>, sources: &[Operand]) -> Inst {
+        self.selector.define(self.encoded(opcode), result, sources)
+    }
+
+    #[inline]
+    fn value(&mut self, opcode: Opcode, ty: Type, sources: &[Operand]) -> VReg {
+        self.selector.value(self.encoded(opcode), ty, sources)
+    }
+}
+
+impl<'f> Deref for Select<'_, 'f> {
+    type Target = Selector<'f>;
+
+    #[inline]
+    fn deref(&self) -> &Selector<'f> {
+        self.selector
+    }
+}
+
+impl DerefMut for Select<'_, '_> {
+    #[inline]
+    fn deref_mut(&mut self) -> &mut Self::Target {
+        self.selector
+    }
+}
