@@ -1,0 +1,224 @@
+//! The pass manager: takes one function through the pipeline, and dumps, times and verifies it on the way.
+
+use llc_emit::{Emitter, Part};
+use llc_ir::verify::Verifier;
+use llc_ir::{Body, Changed, Error, GlobalId, Module, Result, TargetInfo};
+use llc_machine_ir::{Analyses, FunctionText, MachineFunction};
+
+use crate::failure::{Failure, catch_panic};
+use crate::options::{Options, PassFilter, suggestion};
+use crate::passes::{self, Form, Pass};
+use crate::reports::{Listener, Measurements};
+use crate::settings::FunctionJob;
+use crate::targets::{Architecture, Backend};
+
+/// What the workers share.
+pub struct Manager<'a> {
+    module: &'a Module,
+    architecture: &'static Architecture,
+    options: &'a Options,
+    emission: &'a llc_emit::Context<'a>,
+    listener: &'a dyn Listener,
+    steps: Vec<Step>,
+}
+
+struct Step {
+    pass: &'static Pass,
+    prints_before: bool,
+    prints_after: bool,
+}
+
+/// The function that a worker has in hand, in buffers that serve the next one too.
+pub struct Unit<'a> {
+    module: &'a Module,
+    pub target: &'static dyn Backend,
+    target_info: Box<dyn TargetInfo>,
+    verifies_input: bool,
+    body: Body,
+    verifier: Verifier,
+    ir_analyses: llc_ir_passes::Analyses,
+    pub function: MachineFunction,
+    pub analyses: Analyses,
+    emitter: Emitter<'a>,
+    measurements: Measurements,
+    /// What is being done, for the report of an internal error.
+    activity: &'static str,
+}
+
+impl<'a> Manager<'a> {
+    pub fn new(
+        module: &'a Module,
+        architecture: &'static Architecture,
+        options: &'a Options,
+        emission: &'a llc_emit::Context<'a>,
+        listener: &'a dyn Listener,
+    ) -> Result<Manager<'a>, Failure> {
+        let passes = passes::pipeline(architecture.passes);
+        let names = || passes.iter().flat_map(|pass| pass.names());
+        let mut wanted = options.print_before.names.iter().chain(&options.print_after.names);
+        if let Some(name) = wanted.find(|&name| !names().any(|known| known == name)) {
+            return Err(Failure::Usage(format!("there is no pass named '{name}'.{}", suggestion(name, names(), ""))));
+        }
+        let step = |&pass: &&'static Pass| {
+            let is_in = |filter: &PassFilter| {
+                filter.has_all || filter.names.iter().any(|name| pass.names().any(|known| known == name))
+            };
+            Step { pass, prints_before: is_in(&options.print_before), prints_after: is_in(&options.print_after) }
+        };
+        Ok(Manager { module, architecture, options, emission, listener, steps: passes.iter().map(step).collect() })
+    }
+
+    pub fn prints(&self) -> bool {
+        self.steps.iter().any(|step| step.prints_before || step.prints_after)
+    }
+
+    pub fn new_unit(&self) -> Unit<'a> {
+        let target = self.architecture.backend;
+        Unit {
+            module: self.module,
+            target,
+            target_info: (self.architecture.target_info)(self.options.function.features),
+            verifies_input: !self.options.skips_verifier,
+            body: Body::default(),
+            verifier: Verifier::default(),
+            ir_analyses: llc_ir_passes::Analyses::default(),
+            function: MachineFunction::new(target, GlobalId::from_u32(0), self.options.function),
+            analyses: Analyses::default(),
+            emitter: Emitter::new(self.emission),
+            measurements: Measurements::new(self.options.times_passes),
+            activity: "",
+        }
+    }
+
+    pub fn compile_function(&self, unit: &mut Unit<'a>, job: &FunctionJob) -> Result<Part, Failure> {
+        let result = catch_panic(|| self.run_passes(unit, job)).flatten();
+        self.recover(unit, result.map_err(|failure| failure.in_function(&self.module.globals[job.global])))
+    }
+
+    /// Reads and verifies a function that is not emitted.
+    pub fn check_function(&self, unit: &mut Unit<'a>, global: GlobalId) -> Result<(), Failure> {
+        let result =
+            catch_panic(|| unit.load(global).and_then(|()| unit.perform("Module Verifier", Unit::verify_input)));
+        let result = result.and_then(|outcome| Ok(outcome.map(drop)?));
+        self.recover(unit, result.map_err(|failure| failure.in_function(&self.module.globals[global])))
+    }
+
+    pub fn compile_data(&self, unit: &mut Unit<'a>) -> Result<Part, Failure> {
+        let result = catch_panic(|| unit.perform("emitting variables", |unit| unit.emitter.data()));
+        self.recover(unit, result.and_then(|part| Ok(part?)))
+    }
+
+    /// A failure may leave the buffers in any state, and a function that comes earlier in the module may be next.
+    fn recover<T>(&self, unit: &mut Unit<'a>, result: Result<T, Failure>) -> Result<T, Failure> {
+        result.map_err(|failure| failure.during(std::mem::replace(unit, self.new_unit()).activity))
+    }
+
+    fn run_passes(&self, unit: &mut Unit, job: &FunctionJob) -> Result<Part, Failure> {
+        unit.target_info = (self.architecture.target_info)(job.options.features);
+        unit.function.reset(job.global, job.options);
+        unit.load(job.global)?;
+        let mut form = Form::Ir;
+        for step in self.steps.iter().filter(|step| step.pass.levels.contains(&job.options.level)) {
+            let pass = step.pass;
+            unit.activity = pass.title;
+            assert!(form >= pass.needs, "the pass needs {:?}, and the function is at {form:?}", pass.needs);
+            if step.prints_before {
+                self.print(unit, "Before", pass, form);
+            }
+            let changed = unit.perform(pass.title, pass.run)?;
+            if pass.gives == Form::Ir {
+                unit.ir_analyses.invalidate(changed);
+            } else {
+                unit.analyses.invalidate(changed);
+                form = Form::Machine(unit.function.stage);
+            }
+            assert!(form >= pass.gives, "the pass did not establish {:?}", pass.gives);
+            if step.prints_after {
+                self.print(unit, "After", pass, form);
+            }
+            if job.options.verify {
+                unit.check(form, changed).map_err(|error| Failure::internal(error.message()))?;
+            }
+        }
+        Ok(unit.perform("finishing functions", |unit| unit.emitter.finish())?)
+    }
+
+    fn print(&self, unit: &Unit, when: &str, pass: &Pass, form: Form) {
+        let (module, wanted) = (self.module, &self.options.printed_functions);
+        let name = module.globals[unit.function.global].name();
+        if !wanted.is_empty() && !wanted.iter().any(|wanted| wanted.as_bytes() == name) {
+            return;
+        }
+        let banner = format!("*** IR Dump {when} {} ({}) ***", pass.title, pass.name());
+        self.listener.report(&match form {
+            Form::Ir => format!("{banner}\n{}", llc_ir::print::function(module, &unit.body)),
+            Form::Machine(_) => format!("# {banner}:\n{}\n", FunctionText { function: &unit.function, module }),
+        });
+    }
+}
+
+impl Unit<'_> {
+    fn perform<T>(&mut self, activity: &'static str, work: impl FnOnce(&mut Self) -> T) -> T {
+        self.activity = activity;
+        let start = self.measurements.start();
+        let result = work(self);
+        self.measurements.stop(activity, start);
+        result
+    }
+
+    fn load(&mut self, global: GlobalId) -> Result<()> {
+        self.ir_analyses.invalidate(Changed::ControlFlow);
+        self.perform("reading function bodies", |unit| unit.module.load_body(global, &mut unit.body))
+    }
+
+    /// Verifies what a pass has made. Machine code is checked even if the pass claims to have changed nothing.
+    fn check(&mut self, form: Form, changed: Changed) -> Result<(), Error> {
+        let start = self.measurements.start();
+        let result = match form {
+            Form::Ir if changed == Changed::Nothing => Ok(()),
+            Form::Ir => llc_ir::verify::body(self.module, &self.body),
+            Form::Machine(_) => llc_machine_ir::verify(&self.function, self.module),
+        };
+        self.measurements.stop("verifying after passes", start);
+        result
+    }
+
+    pub fn into_measurements(mut self) -> Measurements {
+        self.measurements.count(&self.function.statistics);
+        self.measurements
+    }
+
+    pub fn ir_context(&mut self) -> llc_ir_passes::Context<'_> {
+        llc_ir_passes::Context {
+            module: self.module,
+            body: &mut self.body,
+            target: &*self.target_info,
+            analyses: &mut self.ir_analyses,
+            statistics: &mut self.function.statistics,
+            limits: self.function.options.limits,
+        }
+    }
+
+    pub fn verify_input(&mut self) -> Result<Changed> {
+        if self.verifies_input {
+            let (body, analyses) = (&self.body, &self.ir_analyses);
+            self.verifier.body(self.module, body, &|| (analyses.cfg(body), analyses.dominators(body)))?;
+        }
+        Ok(Changed::Nothing)
+    }
+
+    pub fn translate(&mut self) -> Result<Changed> {
+        llc_isel::translate::run(self.module, &self.body, &mut self.function, self.target)?;
+        Ok(Changed::ControlFlow)
+    }
+
+    pub fn encode(&mut self) -> Result<Changed> {
+        self.emitter.encode(&mut self.function)?;
+        Ok(Changed::Nothing)
+    }
+
+    pub fn relax(&mut self) -> Result<Changed> {
+        self.emitter.relax(&mut self.function);
+        Ok(Changed::Nothing)
+    }
+}

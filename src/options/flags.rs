@@ -1,0 +1,188 @@
+//! The flags of `llc-rs`, in the order of `-help`. docs/options.md describes each, and a test keeps it in step.
+
+use llc_emit::FileType;
+use llc_ir::Limits;
+use llc_machine_ir::{FramePointer, OptLevel, RelocationModel};
+
+use super::parse::Action::{File, Prefix, Refused, Switch, Text};
+use super::parse::{Action, Flag, Group, one_of};
+use super::{Options, Question};
+
+type Parsed = Result<(), String>;
+
+const LATER: &str = "it is not supported yet";
+
+#[rustfmt::skip]
+pub static FLAGS: &[Group<Options>] = &[
+    Group { heading: "Input and output", flags: &[
+        value("o", "FILE", "Where to write; - is standard output", File(|o, path| o.output = Some(path.into()))),
+        value("filetype", "asm|obj|null", "What to write (default asm)", Text(file_type)),
+        value("j", "N", "Compile on N threads (default: one for each core)", Prefix(threads)),
+        switch("help|h|help-hidden", "Show this text", |o, _| o.question = Some(Question::Help)),
+        switch("version", "Show the version", |o, _| o.question = Some(Question::Version)),
+    ] },
+    Group { heading: "Target", flags: &[
+        value("mtriple", "TRIPLE", "Override the module's triple", Text(|o, text| name(&mut o.triple, text))),
+        value("march", "NAME", "Override its architecture", Text(|o, text| name(&mut o.architecture, text))),
+        value("mcpu", "NAME|native|help", "The processor, where a function names none", Text(cpu)),
+        value("mattr", "+A,-B|help", "Turn features on and off", Text(features)),
+        value("relocation-model", "MODEL", "static (default), pic or dynamic-no-pic", Text(relocation_model)),
+        value("code-model", "small", "The only model so far", Text(|_, text| accept(text, &["small"]))),
+    ] },
+    Group { heading: "Code", flags: &[
+        value("O", "0|1|2|3", "The optimization level (default 2)", Prefix(level)),
+        value("frame-pointer", "WHERE", "none (default), non-leaf or all", Text(frame_pointer)),
+        switch("tailcallopt", "Guarantee fastcc tail calls", |o, on| o.function.guaranteed_tail_calls = on),
+        switch("trap-unreachable", "Make unreachable trap", |o, on| o.function.trap_unreachable = on),
+        switch("no-trap-after-noreturn", "But not behind a call", |o, on| o.function.no_trap_after_noreturn = on),
+    ] },
+    Group { heading: "Sections and assembly", flags: &[
+        switch("function-sections", "A section for each function", |o, on| o.emission.function_sections = on),
+        switch("data-sections", "A section for each variable", |o, on| o.emission.data_sections = on),
+        switch("unique-section-names", "Name each apart (default)", |o, on| o.emission.unique_section_names = on),
+        switch("nozero-initialized-in-bss", "Zeros go to .data", |o, on| o.emission.zero_initialized_in_bss = !on),
+        switch("use-ctors", "Write .ctors, not .init_array", |o, on| o.emission.use_ctors = on),
+        switch("addrsig", "List significant addresses", |o, on| o.emission.address_significance_table = on),
+        switch("stack-size-section", "Record frame sizes", |o, on| o.emission.stack_size_section = on),
+        switch("x86-relax-relocations", "Relaxable GOT loads (default)", |o, on| o.emission.relax_relocations = on),
+        value("x86-asm-syntax", "att|intel", "The syntax of assembly output (default att)", Text(syntax)),
+        switch("asm-verbose", "Comment the assembly (default)", |o, on| o.emission.verbose_assembly = on),
+    ] },
+    Group { heading: "Looking inside", flags: &[
+        value("print-before", "PASS,...", "Dump before these", Text(|o, text| list(&mut o.print_before.names, text))),
+        value("print-after", "PASS,...", "Dump after these", Text(|o, text| list(&mut o.print_after.names, text))),
+        switch("print-before-all", "Dump before every pass", |o, on| o.print_before.has_all = on),
+        switch("print-after-all", "Dump after every pass", |o, on| o.print_after.has_all = on),
+        value("filter-print-funcs", "NAME,...", "Dump only these", Text(|o, text| list(&mut o.printed_functions, text))),
+        switch("time-passes", "Report the time of each pass", |o, on| o.times_passes = on),
+        switch("stats", "Report what the passes count", |o, on| o.prints_statistics = on),
+        switch("verify-machineinstrs", "Check the code after every pass", |o, on| o.function.verify = on),
+        switch("disable-verify", "Trust the input to be well formed", |o, on| o.skips_verifier = on),
+    ] },
+    // For testing the fallbacks.
+    Group { heading: "", flags: &[
+        switch("minimal-limits", "", |o, on| o.function.limits = if on { Limits::Minimal } else { Limits::Normal }),
+    ] },
+    // These cannot affect the output.
+    Group { heading: "", flags: &[
+        switch("enable-tbaa|global-isel|fast-isel|emit-call-site-info", "", |_, _| {}),
+        value("x", "", "", Text(|_, text| accept(text, &["ir"]))),
+        value("global-isel-abort", "", "", Text(|_, text| accept(text, &["0", "1", "2"]))),
+        value("thread-model", "", "", Text(|_, text| accept(text, &["posix", "single"]))),
+        value("large-data-threshold", "", "", Text(|_, text| number::<u64>(text).map(drop))),
+        value("fp-contract", "", "", Text(float_contraction)),
+    ] },
+    Group { heading: "", flags: &[
+        refused("start-before|start-after|stop-before|stop-after|run-pass|passes", LATER),
+        refused("print-module-scope|print-changed|debug-pass|opt-bisect-limit", LATER),
+        refused("regalloc|enable-ipra|enable-machine-outliner|emulated-tls|exception-model", LATER),
+        refused("split-dwarf-file|split-dwarf-output", "split DWARF is not supported"),
+        refused("no-integrated-as", "inline assembly always goes through the built-in assembler"),
+        refused("load|load-pass-plugin", "plugins are written against LLVM's libraries, which llc-rs does not use"),
+    ] },
+];
+
+const fn value(names: &'static str, value: &'static str, help: &'static str, action: Action<Options>) -> Flag<Options> {
+    Flag { names, value, help, action }
+}
+
+const fn switch(names: &'static str, help: &'static str, set: fn(&mut Options, bool)) -> Flag<Options> {
+    value(names, "", help, Switch(set))
+}
+
+const fn refused(names: &'static str, reason: &'static str) -> Flag<Options> {
+    value(names, "", reason, Refused)
+}
+
+fn accept(text: &str, names: &[&str]) -> Parsed {
+    one_of(text, &names.iter().map(|&name| (name, ())).collect::<Vec<_>>())
+}
+
+fn number<T: std::str::FromStr>(text: &str) -> Result<T, String> {
+    text.parse().map_err(|_| format!("'{text}' is not a number"))
+}
+
+fn name(name: &mut Option<String>, text: &str) -> Parsed {
+    *name = (!text.is_empty()).then(|| text.to_owned());
+    Ok(())
+}
+
+fn list(names: &mut Vec<String>, text: &str) -> Parsed {
+    names.extend(text.split(',').filter(|name| !name.is_empty()).map(String::from));
+    Ok(())
+}
+
+fn file_type(options: &mut Options, text: &str) -> Parsed {
+    let choices =
+        [("asm", (FileType::Assembly, false)), ("obj", (FileType::Object, false)), ("null", (FileType::Object, true))];
+    (options.emission.file_type, options.discards_output) = one_of(text, &choices)?;
+    Ok(())
+}
+
+fn threads(options: &mut Options, text: &str) -> Parsed {
+    options.threads = std::num::NonZero::new(number(text)?);
+    Ok(())
+}
+
+fn cpu(options: &mut Options, text: &str) -> Parsed {
+    options.cpu = text.to_owned();
+    Ok(())
+}
+
+fn features(options: &mut Options, text: &str) -> Parsed {
+    options.features.extend([",", text]);
+    Ok(())
+}
+
+fn relocation_model(options: &mut Options, text: &str) -> Parsed {
+    use RelocationModel::{Pic, Static};
+    // 64-bit ELF has no third model, and position-independent code serves wherever that would.
+    options.function.relocation_model = one_of(text, &[("static", Static), ("pic", Pic), ("dynamic-no-pic", Pic)])?;
+    Ok(())
+}
+
+fn level(options: &mut Options, text: &str) -> Parsed {
+    use OptLevel::{O0, O1, O2, O3};
+    let advice = if matches!(text, "s" | "z") { "; for small code, give functions optsize or minsize" } else { "" };
+    let level = one_of(text, &[("0", O0), ("1", O1), ("2", O2), ("3", O3)]);
+    options.function.level = level.map_err(|reason| reason + advice)?;
+    Ok(())
+}
+
+fn frame_pointer(options: &mut Options, text: &str) -> Parsed {
+    options.function.frame_pointer = one_of(text, FRAME_POINTERS)?;
+    Ok(())
+}
+
+/// The values of `-frame-pointer` and of the attribute. Keeping a frame pointer also reserves its register.
+pub const FRAME_POINTERS: &[(&str, FramePointer)] = &[
+    ("none", FramePointer::None),
+    ("non-leaf", FramePointer::NonLeaf),
+    ("non-leaf-no-reserve", FramePointer::NonLeaf),
+    ("reserved", FramePointer::All),
+    ("all", FramePointer::All),
+];
+
+fn syntax(options: &mut Options, text: &str) -> Parsed {
+    options.emission.alternate_syntax = one_of(text, &[("att", false), ("intel", true)])?;
+    Ok(())
+}
+
+fn float_contraction(options: &mut Options, text: &str) -> Parsed {
+    options.warnings.push("-fp-contract is ignored; use the fast-math flags of the IR");
+    accept(text, &["fast", "on", "off"])
+}
+
+#[cfg(test)]
+mod tests {
+    use super::FLAGS;
+
+    #[test]
+    fn the_manual_names_every_flag() {
+        let manual = include_str!("../../docs/options.md");
+        for name in FLAGS.iter().flat_map(|group| group.flags).flat_map(|flag| flag.names.split('|')) {
+            let is_named = ["`", "=", " "].iter().any(|end| manual.contains(&format!("`-{name}{end}")));
+            assert!(is_named, "docs/options.md lacks -{name}");
+        }
+    }
+}

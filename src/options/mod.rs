@@ -1,0 +1,89 @@
+//! What the command line asks for.
+
+mod flags;
+mod parse;
+
+use std::ffi::OsString;
+use std::num::NonZero;
+use std::path::{Path, PathBuf};
+
+pub use flags::FRAME_POINTERS;
+use llc_emit::FileType;
+pub use parse::{one_of, suggestion};
+
+#[derive(Default)]
+pub struct Options {
+    /// `None` for standard input.
+    pub input: Option<PathBuf>,
+    output: Option<PathBuf>,
+    /// Compile, and write nothing.
+    pub discards_output: bool,
+    /// Answer this instead of compiling.
+    pub question: Option<Question>,
+    pub triple: Option<String>,
+    pub architecture: Option<String>,
+    pub cpu: String,
+    /// The values of `-mattr`, joined by commas.
+    pub features: String,
+    pub threads: Option<NonZero<usize>>,
+    /// What the module's flags and each function's attributes then amend.
+    pub function: llc_machine_ir::Options,
+    pub emission: llc_emit::Options,
+    pub skips_verifier: bool,
+    pub print_before: PassFilter,
+    pub print_after: PassFilter,
+    /// The functions that are dumped; all if it is empty.
+    pub printed_functions: Vec<String>,
+    pub times_passes: bool,
+    pub prints_statistics: bool,
+    pub warnings: Vec<&'static str>,
+}
+
+#[derive(Clone, Copy)]
+pub enum Question {
+    Help,
+    Version,
+    Processors,
+}
+
+#[derive(Default)]
+pub struct PassFilter {
+    pub has_all: bool,
+    pub names: Vec<String>,
+}
+
+impl Options {
+    pub fn parse(arguments: Vec<OsString>) -> Result<Options, String> {
+        let mut options = Options::default();
+        options.input = match &parse::parse(flags::FLAGS, arguments, &mut options)?[..] {
+            [] => None,
+            [input] => (input != "-").then(|| input.into()),
+            [first, second, ..] => {
+                return Err(format!("more than one input: '{}' and '{}'", first.display(), second.display()));
+            }
+        };
+        if options.input.as_deref().and_then(Path::extension).is_some_and(|extension| extension == "mir") {
+            return Err("MIR input is not supported yet".into());
+        }
+        if options.cpu == "help" || options.features.split(',').any(|item| item.trim_start_matches('+') == "help") {
+            options.question.get_or_insert(Question::Processors);
+        }
+        Ok(options)
+    }
+
+    pub fn help() -> String {
+        let usage = "Usage: llc-rs [options] [input.ll | input.bc | -] [@response-file]";
+        format!("Compiles LLVM IR to assembly or an object file.\n\n{usage}\n{}", parse::help(flags::FLAGS))
+    }
+
+    /// `None` for standard output.
+    pub fn output_path(&self) -> Option<PathBuf> {
+        if let Some(output) = &self.output {
+            return (output.as_os_str() != "-").then(|| output.clone());
+        }
+        let input = self.input.as_ref()?;
+        let is_ir = input.extension().is_some_and(|extension| extension == "ll" || extension == "bc");
+        let extension = if self.emission.file_type == FileType::Object { "o" } else { "s" };
+        Some(if is_ir { input.with_extension(extension) } else { input.with_added_extension(extension) })
+    }
+}

@@ -1,0 +1,187 @@
+//! The pipeline: every pass, in the order in which it runs.
+//!
+//! A row gives the pass's name and its other names, the title of its dumps, the levels at which it runs, the form that
+//! it needs and, after `=>`, the one that it establishes, and its function. Dumps, timing and verification all follow
+//! from the row, so no pass implements them.
+
+use std::ops::RangeInclusive;
+
+use llc_ir::{Changed, Result};
+use llc_ir_passes::codegen as ir;
+use llc_machine_ir::OptLevel::{self, O0, O1, O3};
+use llc_machine_ir::Stage;
+use llc_machine_passes::{frame, layout, ssa};
+use llc_regalloc as regalloc;
+
+use crate::manager::Unit;
+
+/// `"names", "title", levels, Ir, function` is a pass on LLVM IR, and `.., Stage, function` one on machine functions;
+/// `function(target)` is also given the target. `Unit::method` reaches everything.
+macro_rules! pass {
+    ($names:literal, $title:literal, $levels:expr, $needs:ident $(=> $gives:ident)?, Unit::$method:ident) => {
+        Pass {
+            names: $names,
+            title: $title,
+            levels: $levels,
+            needs: form!($needs),
+            gives: form!($($gives)? $needs),
+            run: |unit| unit.$method(),
+        }
+    };
+    ($names:literal, $title:literal, $levels:expr, Ir, $run:path) => {
+        Pass { run: |unit| $run(&mut unit.ir_context()), names: $names, title: $title, levels: $levels, needs: Form::Ir, gives: Form::Ir }
+    };
+    ($names:literal, $title:literal, $levels:expr, $needs:ident $(=> $gives:ident)?, $($run:ident)::+ $(($field:ident))?) => {
+        Pass {
+            names: $names,
+            title: $title,
+            levels: $levels,
+            needs: form!($needs),
+            gives: form!($($gives)? $needs),
+            run: |unit| $($run)::+(&mut unit.function, &mut unit.analyses $(, unit.$field)?).into_result(),
+        }
+    };
+}
+
+macro_rules! form {
+    (Ir $($otherwise:ident)?) => {
+        Form::Ir
+    };
+    ($stage:ident $($otherwise:ident)?) => {
+        Form::Machine(Stage::$stage)
+    };
+}
+
+macro_rules! pipeline {
+    ($($kind:ident($($row:tt)*);)*) => { &[$(pipeline!(@$kind $($row)*)),*] };
+    (@pass $($row:tt)*) => { Row::Pass(pass!($($row)*)) };
+    (@slot $slot:ident) => { Row::Slot(Slot::$slot) };
+}
+
+const ALL: RangeInclusive<OptLevel> = O0..=O3;
+
+static PIPELINE: &[Row] = pipeline! {
+    pass("verify", "Module Verifier", ALL, Ir, Unit::verify_input);
+    pass("pre-isel-intrinsic-lowering", "Pre-ISel Intrinsic Lowering", ALL, Ir, ir::memory_intrinsics::run);
+    pass("lower-constant-intrinsics", "Lower constant intrinsics", ALL, Ir, ir::constant_intrinsics::run);
+    pass("unreachableblockelim", "Remove unreachable blocks from the CFG", ALL, Ir, ir::unreachable_blocks::run);
+    pass("expand-large-div-rem", "Expand large div/rem", ALL, Ir, ir::wide_division::run);
+    pass("expand-large-fp-convert|expand-ir-insts", "Expand large fp convert", ALL, Ir, ir::wide_conversion::run);
+    pass("atomic-expand", "Expand Atomic instructions", ALL, Ir, ir::atomics::run);
+    pass("scalarize-masked-mem-intrin", "Scalarize Masked Memory Intrinsics", ALL, Ir, ir::masked_memory::run);
+    pass("expand-reductions", "Expand reduction intrinsics", ALL, Ir, ir::reductions::run);
+    pass("dwarf-eh-prepare|dwarfehprepare", "Exception handling preparation", ALL, Ir, ir::resume::run);
+    pass("stack-protector", "Insert stack protectors", ALL, Ir, ir::stack_protector::run);
+
+    pass("irtranslator", "IRTranslator", ALL, Ir => Translated, Unit::translate);
+    pass("legalizer", "Legalizer", ALL, Translated => Legal, llc_isel::legalize::run(target));
+
+    pass("opt-phis", "Optimize machine instruction PHIs", O1..=O3, Selected, ssa::phis::run);
+    pass("stack-coloring", "Merge disjoint stack slots", O1..=O3, Selected, ssa::stack_coloring::run);
+    pass("dead-mi-elimination", "Remove dead machine instructions", O1..=O3, Selected, ssa::dead_code::run);
+    pass("early-machinelicm", "Early Machine Loop Invariant Code Motion", O1..=O3, Selected, ssa::hoisting::run);
+    pass("machine-cse", "Machine Common Subexpression Elimination", O1..=O3, Selected, ssa::common_subexpressions::run);
+    pass("machine-sink", "Machine code sinking", O1..=O3, Selected, ssa::sinking::run);
+    pass("peephole-opt", "Peephole Optimizations", O1..=O3, Selected, ssa::peephole::run);
+    pass("dead-mi-elimination", "Remove dead machine instructions", O1..=O3, Selected, ssa::dead_code::run);
+    slot(BeforeAllocation);
+
+    pass("phi-node-elimination", "Eliminate PHI nodes for register allocation", ALL, Selected => NoPhis,
+        regalloc::phi_elimination::run);
+    pass("twoaddressinstruction", "Two-Address instruction pass", ALL, NoPhis => Tied, regalloc::two_address::run);
+    pass("regallocfast|ra-fast", "Fast Register Allocator", ALL, Tied => Allocated, regalloc::fast::run);
+    slot(AfterAllocation);
+
+    pass("postra-machine-sink", "PostRA Machine Sink", O1..=O3, Allocated, frame::copy_sinking::run);
+    pass("shrink-wrap", "Shrink Wrapping analysis", O1..=O3, Allocated, frame::shrink_wrap::run(target));
+    pass("prologepilog", "Prologue/Epilogue Insertion & Frame Finalization", ALL, Allocated => Framed,
+        frame::prologue_epilogue::run(target));
+    pass("branch-folder", "Control Flow Optimizer", O1..=O3, Framed, layout::branch_folding::run);
+    pass("tailduplication", "Tail Duplication", O1..=O3, Framed, layout::tail_duplication::run);
+    pass("postrapseudos", "Post-RA pseudo instruction expansion pass", ALL, Framed => Expanded,
+        frame::pseudos::run(target));
+    pass("block-placement", "Branch Probability Basic Block Placement", O1..=O3, Expanded, layout::placement::run);
+    slot(BeforeEmission);
+    pass("cfi-instr-inserter", "Check CFA info and insert CFI instructions if needed", ALL, Expanded,
+        frame::unwind::run);
+    pass("asm-printer|x86-asm-printer", "Assembly Printer", ALL, Expanded, Unit::encode);
+    pass("branch-relaxation", "Branch relaxation pass", ALL, Expanded, Unit::relax);
+};
+
+/// The target's own passes.
+#[rustfmt::skip]
+pub static X86_64: &[(Slot, Pass)] = &[
+    (Slot::AfterAllocation, pass!("x86-fp-stackifier", "X86 FP Stackifier", ALL, Allocated, llc_x86_64::x87::run)),
+];
+
+/// A place at which a target adds passes of its own.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Slot {
+    /// In SSA form, after the shared optimizations.
+    BeforeAllocation,
+    /// On physical registers, before the frame is laid out.
+    AfterAllocation,
+    /// On the final layout.
+    BeforeEmission,
+}
+
+enum Row {
+    Pass(Pass),
+    Slot(Slot),
+}
+
+/// How far a function has come.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Form {
+    Ir,
+    Machine(Stage),
+}
+
+pub struct Pass {
+    /// Separated by `|`.
+    names: &'static str,
+    pub title: &'static str,
+    pub levels: RangeInclusive<OptLevel>,
+    pub needs: Form,
+    pub gives: Form,
+    pub run: fn(&mut Unit) -> Result<Changed>,
+}
+
+impl Pass {
+    pub fn name(&self) -> &'static str {
+        self.names.split_once('|').map_or(self.names, |(first, _)| first)
+    }
+
+    pub fn names(&self) -> impl Iterator<Item = &'static str> + use<> {
+        self.names.split('|')
+    }
+}
+
+/// The passes of all levels, with a target's own in their slots.
+pub fn pipeline(target_passes: &'static [(Slot, Pass)]) -> Vec<&'static Pass> {
+    let mut passes = Vec::new();
+    for row in PIPELINE {
+        match row {
+            Row::Pass(pass) => passes.push(pass),
+            Row::Slot(slot) => passes.extend(target_passes.iter().filter(|(at, _)| at == slot).map(|(_, pass)| pass)),
+        }
+    }
+    passes
+}
+
+/// Lets a pass that cannot fail return a plain [`Changed`].
+trait IntoResult {
+    fn into_result(self) -> Result<Changed>;
+}
+
+impl IntoResult for Changed {
+    fn into_result(self) -> Result<Changed> {
+        Ok(self)
+    }
+}
+
+impl IntoResult for Result<Changed> {
+    fn into_result(self) -> Result<Changed> {
+        self
+    }
+}

@@ -1,0 +1,167 @@
+//! Works out how each function is compiled, from the command line, the module's flags and its own attributes.
+
+use llc_ir::{AttributeKind, AttributeSet, Error, Global, GlobalId, Module, Result};
+use llc_machine_ir::{Features, OptLevel, RelocationModel};
+use rustc_hash::FxHashMap;
+
+use crate::options::{FRAME_POINTERS, Options, one_of};
+use crate::reports::Listener;
+use crate::targets::Architecture;
+
+/// What promises instrumentation or a protection that no pass provides. Ignoring any would break the promise.
+const REFUSED_MODULE_FLAGS: &[&str] = &[
+    "cf-protection-branch",
+    "cf-protection-return",
+    "kcfi",
+    "function_return_thunk_extern",
+    "override-stack-alignment",
+];
+const REFUSED_ATTRIBUTES: &[AttributeKind] = &[
+    AttributeKind::SafeStack,
+    AttributeKind::ShadowCallStack,
+    AttributeKind::SpeculativeLoadHardening,
+    AttributeKind::FnRetThunkExtern,
+    AttributeKind::PresplitCoroutine,
+];
+const REFUSED_STRING_ATTRIBUTES: &[&str] = &[
+    "fentry-call",
+    "function-instrument",
+    "instrument-function-entry-inlined",
+    "instrument-function-exit-inlined",
+    "no_caller_saved_registers",
+    "patchable-function",
+    "patchable-function-entry",
+    "patchable-function-prefix",
+    "split-stack",
+    "use-soft-float",
+    "xray-instruction-threshold",
+    "zero-call-used-regs",
+];
+/// The values with which such a string attribute asks for nothing.
+const IDLE_VALUES: &[&str] = &["false", "0", "skip", "xray-never"];
+
+/// The names of the values of the module flag `Code Model`.
+const CODE_MODELS: [&str; 5] = ["tiny", "small", "kernel", "medium", "large"];
+
+pub struct FunctionJob {
+    pub global: GlobalId,
+    pub options: llc_machine_ir::Options,
+}
+
+/// What a worker does in one go.
+pub enum Job {
+    Compile(FunctionJob),
+    /// An `available_externally` function gives no code, but must be well formed.
+    Check(GlobalId),
+    Variables,
+}
+
+pub struct Settings<'a> {
+    module: &'a Module,
+    architecture: &'static Architecture,
+    listener: &'a dyn Listener,
+    /// The options of a function without attributes.
+    pub defaults: llc_machine_ir::Options,
+    cpu: &'a str,
+    /// What the command line puts behind a function's own features.
+    added_features: String,
+    features: FxHashMap<(&'a str, &'a str), Features>,
+    warnings: Vec<String>,
+}
+
+impl<'a> Settings<'a> {
+    pub fn new(
+        module: &'a Module,
+        architecture: &'static Architecture,
+        options: &'a Options,
+        listener: &'a dyn Listener,
+    ) -> Result<Settings<'a>> {
+        let host = if options.cpu == "native" { (architecture.host_features)() } else { Vec::new() };
+        let mut settings = Settings {
+            module,
+            architecture,
+            listener,
+            defaults: with_module_flags(module, options.function)?,
+            cpu: &options.cpu,
+            added_features: host.join(",") + &options.features,
+            features: FxHashMap::default(),
+            warnings: Vec::new(),
+        };
+        settings.defaults.features = settings.features_of(&options.cpu, "")?;
+        Ok(settings)
+    }
+
+    /// In the order of the output.
+    pub fn jobs(&mut self) -> Result<Vec<Job>> {
+        let module = self.module;
+        let job = |id| {
+            let global = &module.globals[id];
+            if global.is_declaration_for_linker() {
+                return Ok(Job::Check(id));
+            }
+            let options = self.options_of(global, &module.attributes_of(id).function);
+            let options = options.map_err(|error| error.at(global.position).in_function(global.display_name()))?;
+            Ok(Job::Compile(FunctionJob { global: id, options }))
+        };
+        module.definitions().map(job).chain([Ok(Job::Variables)]).collect()
+    }
+
+    fn options_of(&mut self, global: &Global, attributes: &'a AttributeSet) -> Result<llc_machine_ir::Options> {
+        refuse_attributes(attributes)?;
+        if global.as_function().is_some_and(|function| function.gc.is_some()) {
+            return Err(Error::unsupported("garbage collection"));
+        }
+        let mut options = self.defaults;
+        let cpu = attributes.string("target-cpu").filter(|cpu| !cpu.is_empty()).unwrap_or(self.cpu);
+        options.features = self.features_of(cpu, attributes.string("target-features").unwrap_or(""))?;
+        if let Some(value) = attributes.string("frame-pointer") {
+            let invalid = |reason| Error::new(format!("for the attribute \"frame-pointer\": {reason}"));
+            options.frame_pointer = one_of(value, FRAME_POINTERS).map_err(invalid)?;
+        }
+        if attributes.has(AttributeKind::OptNone) {
+            options.level = OptLevel::O0;
+        }
+        Ok(options)
+    }
+
+    fn features_of(&mut self, cpu: &'a str, list: &'a str) -> Result<Features> {
+        if let Some(&features) = self.features.get(&(cpu, list)) {
+            return Ok(features);
+        }
+        let (features, warnings) =
+            (self.architecture.resolve_features)(cpu, &format!("{list},{}", self.added_features))?;
+        for warning in warnings {
+            if !self.warnings.contains(&warning) {
+                self.listener.warn(&warning);
+                self.warnings.push(warning);
+            }
+        }
+        self.features.insert((cpu, list), features);
+        Ok(features)
+    }
+}
+
+fn with_module_flags(module: &Module, mut options: llc_machine_ir::Options) -> Result<llc_machine_ir::Options> {
+    let is_set = |flag| module.integer_flag(flag).is_some_and(|value| value != 0);
+    if let Some(flag) = REFUSED_MODULE_FLAGS.iter().find(|&&flag| is_set(flag)) {
+        return Err(Error::unsupported(format_args!("the module flag '{flag}'")));
+    }
+    match module.integer_flag("Code Model").map(|model| CODE_MODELS.get(model as usize).unwrap_or(&"unknown")) {
+        None | Some(&"small") => {}
+        Some(model) => return Err(Error::unsupported(format_args!("the {model} code model"))),
+    }
+    if options.relocation_model == RelocationModel::Pic && is_set("PIE Level") {
+        options.relocation_model = RelocationModel::Pie;
+    }
+    options.library_calls_use_got = is_set("RtLibUseGOT");
+    Ok(options)
+}
+
+fn refuse_attributes(attributes: &AttributeSet) -> Result<()> {
+    let known = REFUSED_ATTRIBUTES.iter().find(|&&kind| attributes.has(kind)).map(|kind| kind.name());
+    let is_active = |name: &&str| attributes.string(name).is_some_and(|value| !IDLE_VALUES.contains(&value));
+    match known.or_else(|| REFUSED_STRING_ATTRIBUTES.iter().copied().find(is_active)) {
+        Some(name) => Err(Error::unsupported(format_args!("the attribute '{name}'"))),
+        None => Ok(()),
+    }
+}

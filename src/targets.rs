@@ -1,0 +1,80 @@
+//! The targets, and how the flags and a module's triple choose one.
+
+use llc_emit::Emission;
+use llc_ir::{DataLayout, Error, Result, TargetInfo};
+use llc_isel::Selection;
+use llc_machine_ir::Features;
+use llc_machine_passes::frame::FrameLowering;
+
+use crate::options::{Options, suggestion};
+use crate::passes::{self, Pass, Slot};
+
+/// All that the stages of the pipeline ask of a target.
+pub trait Backend: Selection + FrameLowering + Emission {}
+
+impl<T: Selection + FrameLowering + Emission> Backend for T {}
+
+/// Takes a processor and a list of features. Gives what they amount to, and warnings about unknown names.
+type ResolveFeatures = fn(&str, &str) -> Result<(Features, Vec<String>)>;
+
+pub struct Architecture {
+    /// Its names for `-march` and in triples.
+    pub names: &'static [&'static str],
+    pub description: &'static str,
+    data_layout: &'static str,
+    pub backend: &'static dyn Backend,
+    pub passes: &'static [(Slot, Pass)],
+    pub target_info: fn(Features) -> Box<dyn TargetInfo>,
+    pub resolve_features: ResolveFeatures,
+    pub host_features: fn() -> Vec<&'static str>,
+    pub cpu_names: fn() -> Vec<&'static str>,
+    pub feature_names: fn() -> Vec<&'static str>,
+}
+
+pub static ARCHITECTURES: &[Architecture] = &[Architecture {
+    names: &["x86-64", "x86_64", "amd64"],
+    description: "64-bit x86, System V ABI, ELF",
+    data_layout: "e-m:e-p270:32:32-p271:32:32-p272:64:64-i64:64-i128:128-f80:128-n8:16:32:64-S128",
+    backend: &llc_x86_64::X86_64,
+    passes: passes::X86_64,
+    target_info: |features| Box::new(llc_x86_64::Subtarget { features }),
+    resolve_features: llc_x86_64::features::resolve,
+    host_features: || llc_x86_64::features::names_of(llc_x86_64::features::host()).collect(),
+    cpu_names: llc_x86_64::features::cpu_names,
+    feature_names: llc_x86_64::features::feature_names,
+}];
+
+pub fn host_triple() -> String {
+    format!("{}-unknown-linux-gnu", std::env::consts::ARCH)
+}
+
+impl Architecture {
+    /// `-march` beats `-mtriple`, which beats the module, which beats the host.
+    pub fn choose(options: &Options, module_triple: &str) -> Result<&'static Architecture> {
+        let triple = options.triple.as_deref().unwrap_or(module_triple);
+        let (stated, system) = triple.split_once('-').unwrap_or((triple, ""));
+        let stated = if matches!(stated, "" | "unknown") { std::env::consts::ARCH } else { stated };
+        let name = options.architecture.as_deref().unwrap_or(stated);
+        let Some(architecture) = ARCHITECTURES.iter().find(|known| known.names.contains(&name)) else {
+            let names = || ARCHITECTURES.iter().map(|known| known.names[0]);
+            let (list, advice) = (names().collect::<Vec<_>>().join(", "), suggestion(name, names(), ""));
+            return Err(Error::new(format!("the architecture '{name}' is not supported, only {list}.{advice}")));
+        };
+        if !is_supported_system(system) {
+            return Err(Error::new(format!("the triple '{triple}' is not supported, only 64-bit Linux and bare ELF")));
+        }
+        Ok(architecture)
+    }
+
+    pub fn data_layout(&self) -> DataLayout {
+        DataLayout::parse(self.data_layout).expect("a target's data layout is well formed")
+    }
+}
+
+/// Judges what follows the architecture in a triple. Any part may be missing, so their places say nothing.
+fn is_supported_system(system: &str) -> bool {
+    let parts = || system.split('-');
+    let changes_abi = |part: &str| ["x32", "ilp32", "macho", "coff"].iter().any(|end| part.ends_with(end));
+    let names_no_system = |part| matches!(part, "" | "unknown" | "pc" | "none" | "elf" | "gnu");
+    !parts().any(changes_abi) && (parts().any(|part| part == "linux") || parts().all(names_no_system))
+}
