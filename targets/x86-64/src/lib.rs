@@ -8,7 +8,6 @@ mod encoding;
 pub mod features;
 mod fold;
 pub mod frame;
-mod intrinsics;
 mod legality;
 pub mod opcodes;
 pub mod peephole;
