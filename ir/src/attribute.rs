@@ -1,13 +1,13 @@
 //! Attributes of functions, results, parameters and global variables.
 //!
-//! Sets and lists are interned in the module while it is read. Integer payloads are those of bitcode: bytes for
+//! Sets and lists are interned in the module. Integer payloads are those of bitcode: bytes for
 //! alignments, and packed fields for `memory`, `captures`, `allocsize` and `vscale_range`.
 
 use std::sync::Arc;
 
-use cranelift_entity::{PrimaryMap, entity_impl};
-use rustc_hash::FxHashMap;
+use cranelift_entity::entity_impl;
 
+use crate::interner::Interner;
 use crate::keyword::keywords;
 use crate::{Align, Type};
 
@@ -313,31 +313,28 @@ impl AttributeListId {
     pub const EMPTY: AttributeListId = AttributeListId(0);
 }
 
-/// The attribute lists of a module. Index it by [`AttributeListId`].
+/// The attribute lists of a module. Index it by [`AttributeListId`]. Workers may add to it.
 #[derive(Debug)]
-pub struct AttributeTable {
-    lists: PrimaryMap<AttributeListId, AttributeList>,
-    interned: FxHashMap<AttributeList, AttributeListId>,
-}
+pub struct AttributeTable(Interner<AttributeList>);
 
 impl Default for AttributeTable {
     fn default() -> AttributeTable {
-        let mut table = AttributeTable { lists: PrimaryMap::new(), interned: FxHashMap::default() };
+        let table = AttributeTable(Interner::default());
         table.intern(AttributeList::default());
         table
     }
 }
 
 impl AttributeTable {
-    pub fn intern(&mut self, mut list: AttributeList) -> AttributeListId {
+    pub fn intern(&self, mut list: AttributeList) -> AttributeListId {
         while list.parameters.last().is_some_and(AttributeSet::is_empty) {
             list.parameters.pop();
         }
-        *self.interned.entry(list).or_insert_with_key(|list| self.lists.push(list.clone()))
+        AttributeListId(self.0.intern(&list))
     }
 
     pub fn iter(&self) -> impl Iterator<Item = (AttributeListId, &AttributeList)> {
-        self.lists.iter()
+        self.0.iter().map(|(number, list)| (AttributeListId(number), list))
     }
 }
 
@@ -346,6 +343,6 @@ impl std::ops::Index<AttributeListId> for AttributeTable {
 
     #[inline]
     fn index(&self, id: AttributeListId) -> &AttributeList {
-        &self.lists[id]
+        self.0.get(id.0)
     }
 }

@@ -224,8 +224,8 @@ macro_rules! conventions {
         impl CallingConvention {
             $($(pub const $name: CallingConvention = CallingConvention($number);)?)*
 
-            pub fn from_name(name: &str) -> Option<CallingConvention> {
-                match name { $($text => Some(CallingConvention($number)),)* _ => None }
+            pub fn from_bytes(name: &[u8]) -> Option<CallingConvention> {
+                match name { $(_ if name == $text.as_bytes() => Some(CallingConvention($number)),)* _ => None }
             }
         }
 

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::{DataLayout, Error, Module, Result, bitcode};
+use crate::{DataLayout, Error, Module, Result, bitcode, text};
 
 /// Reads a module from text or bitcode, with the data layout that it states.
 pub fn read(bytes: impl Into<Arc<[u8]>>) -> Result<Module> {
@@ -16,8 +16,11 @@ pub fn read_with_layout(
     layout_for: &dyn Fn(&str) -> Option<DataLayout>,
 ) -> Result<Module> {
     let bytes = bytes.into();
+    if let Some(what) = foreign_format(&bytes) {
+        return Err(Error::new(format!("the input is {what}")));
+    }
     if !bitcode::is_bitcode(&bytes) {
-        return read_text(&bytes, layout_for);
+        return text::read(bytes, layout_for);
     }
     let mut module = bitcode::read(bytes)?;
     if let Some(layout) = layout_for(&module.triple) {
@@ -26,6 +29,17 @@ pub fn read_with_layout(
     Ok(module)
 }
 
-fn read_text(_: &[u8], _: &dyn Fn(&str) -> Option<DataLayout>) -> Result<Module> {
-    Err(Error::unsupported("IR text"))
+/// What people pass by mistake.
+fn foreign_format(bytes: &[u8]) -> Option<&'static str> {
+    Some(match bytes {
+        [0x7f, b'E', b'L', b'F', ..] | [0xcf, 0xfa, 0xed, 0xfe, ..] => "an object file or a program, not LLVM IR",
+        _ if bytes.starts_with(b"!<arch>\n") || bytes.starts_with(b"!<thin>\n") => "an archive, not LLVM IR",
+        [0x1f, 0x8b, ..] | [0x28, 0xb5, 0x2f, 0xfd, ..] | [0xfd, b'7', b'z', b'X', ..] | [b'P', b'K', 3, 4, ..] => {
+            "compressed; unpack it first"
+        }
+        [0xff, 0xfe, ..] | [0xfe, 0xff, ..] | [1..=127, 0, _, 0, ..] | [0, 1..=127, 0, _, ..] => {
+            "UTF-16 text; save it as UTF-8"
+        }
+        _ => return None,
+    })
 }

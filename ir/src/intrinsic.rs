@@ -199,6 +199,11 @@ impl Intrinsic {
         Some(family.unwrap_or(Intrinsic::Unknown))
     }
 
+    /// Whether this stands for many operations, which only the name of the declaration tells apart.
+    pub fn is_told_by_name(self) -> bool {
+        self >= Intrinsic::Vp || self == Intrinsic::VectorHistogram
+    }
+
     /// Architectures, and earlier spellings of families whose operands have not changed.
     fn from_other_name(name: &str) -> Option<Intrinsic> {
         match name.strip_prefix("experimental.") {

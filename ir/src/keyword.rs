@@ -18,8 +18,12 @@ macro_rules! keywords {
             }
 
             pub fn from_name(name: &str) -> Option<$name> {
+                $name::from_bytes(name.as_bytes())
+            }
+
+            pub fn from_bytes(name: &[u8]) -> Option<$name> {
                 match name {
-                    $($text => Some($name::$variant),)*
+                    $(_ if name == $text.as_bytes() => Some($name::$variant),)*
                     _ => None,
                 }
             }

@@ -11,6 +11,7 @@ mod error;
 mod global;
 pub mod graph;
 mod input;
+mod interner;
 mod intrinsic;
 mod keyword;
 mod layout;
@@ -23,8 +24,10 @@ pub mod print;
 mod span;
 mod spelling;
 mod target;
+mod text;
 mod ty;
 mod type_table;
+mod upgrade;
 pub mod verify;
 
 pub use align::Align;

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use cranelift_entity::PrimaryMap;
 use rustc_hash::FxHashMap;
 
+use crate::interner::Interner;
 use crate::{
     AttachmentKind, AttributeList, AttributeListId, AttributeTable, Body, Comdat, ComdatId, ConstantPool, DataLayout,
     Error, FunctionType, Global, GlobalId, Metadata, MetadataTable, MetadataView, NamedMetadata, NodeId, Result,
@@ -128,7 +129,7 @@ impl Module {
         self.flag(name)?.as_integer()
     }
 
-    pub fn intern_attachment_kind(&mut self, name: &[u8]) -> AttachmentKind {
+    pub fn intern_attachment_kind(&self, name: &[u8]) -> AttachmentKind {
         AttachmentKind(self.attachment_kinds.intern(AttachmentKind::FIXED_NAMES, name))
     }
 
@@ -136,7 +137,7 @@ impl Module {
         self.attachment_kinds.name(AttachmentKind::FIXED_NAMES, kind.0)
     }
 
-    pub fn intern_sync_scope(&mut self, name: &[u8]) -> Result<SyncScope> {
+    pub fn intern_sync_scope(&self, name: &[u8]) -> Result<SyncScope> {
         let number = self.sync_scopes.intern(FIXED_SCOPES, name);
         u8::try_from(number).map(SyncScope).map_err(|_| Error::unsupported("a 257th synchronization scope"))
     }
@@ -150,23 +151,15 @@ const FIXED_SCOPES: &[&str] = &["singlethread", ""];
 
 /// Numbers the names that a module adds to a fixed list.
 #[derive(Default)]
-struct Names {
-    added: Vec<Box<[u8]>>,
-    numbers: FxHashMap<Box<[u8]>, u32>,
-}
+struct Names(Interner<Vec<u8>>);
 
 impl Names {
-    fn intern(&mut self, fixed: &[&str], name: &[u8]) -> u32 {
-        if let Some(number) = fixed.iter().position(|known| known.as_bytes() == name) {
-            return number as u32;
-        }
-        *self.numbers.entry(name.into()).or_insert_with(|| {
-            self.added.push(name.into());
-            (fixed.len() + self.added.len() - 1) as u32
-        })
+    fn intern(&self, fixed: &[&str], name: &[u8]) -> u32 {
+        let known = fixed.iter().position(|known| known.as_bytes() == name);
+        known.map_or_else(|| fixed.len() as u32 + self.0.intern(name), |number| number as u32)
     }
 
     fn name(&self, fixed: &[&'static str], number: u32) -> &[u8] {
-        fixed.get(number as usize).map_or_else(|| &*self.added[number as usize - fixed.len()], |name| name.as_bytes())
+        fixed.get(number as usize).map_or_else(|| &self.0.get(number - fixed.len() as u32)[..], |name| name.as_bytes())
     }
 }

@@ -42,3 +42,32 @@ pub fn widen_float(bits: u32) -> u64 {
     }
     u64::from(bits >> 31) << 63 | 0x7ff << 52 | u64::from(bits & 0x7f_ffff) << 29
 }
+
+/// The `float` that a `double` spells, if there is one.
+pub fn narrow_double(bits: u64) -> Option<u32> {
+    let value = f64::from_bits(bits);
+    let nan = ((bits >> 63) << 31 | 0xff << 23 | bits >> 29 & 0x7f_ffff) as u32;
+    let narrow = if value.is_nan() { nan } else { (value as f32).to_bits() };
+    (widen_float(narrow) == bits).then_some(narrow)
+}
+
+/// The words of decimal digits.
+pub fn from_decimal(digits: &[u8]) -> Vec<u64> {
+    let mut words = vec![0];
+    for chunk in digits.chunks(CHUNK_DIGITS) {
+        let scale = 10u128.pow(chunk.len() as u32);
+        let mut carry = chunk.iter().fold(0, |value, digit| value * 10 + u128::from(digit - b'0'));
+        for word in &mut words {
+            carry += u128::from(*word) * scale;
+            *word = carry as u64;
+            carry >>= 64;
+        }
+        words.extend((carry != 0).then_some(carry as u64));
+    }
+    words
+}
+
+/// The value of up to 16 hexadecimal digits.
+pub fn hexadecimal_word(digits: &[u8]) -> u64 {
+    digits.iter().fold(0, |word, &digit| word << 4 | u64::from(char::from(digit).to_digit(16).unwrap_or(0)))
+}

@@ -17,6 +17,10 @@ pub fn words_for(table: BitWords, mut bits: u64) -> (Vec<&'static str>, u64) {
     (words, bits)
 }
 
+pub fn bits_for(table: BitWords, word: &[u8]) -> Option<u64> {
+    table.iter().find(|entry| entry.0.as_bytes() == word).map(|entry| entry.1)
+}
+
 #[rustfmt::skip]
 pub const FLAGS: &[(&str, Flags)] = &[
     ("inbounds", Flags::INBOUNDS.union(Flags::NUSW)), ("nusw", Flags::NUSW), ("nuw", Flags::NUW), ("nsw", Flags::NSW),
@@ -95,6 +99,11 @@ impl Enumeration {
         self.entries().find(|entry| entry.0 == number).map(|entry| entry.1)
     }
 
+    pub fn number(&self, word: &[u8]) -> Option<u64> {
+        let name = word.strip_prefix(self.prefix.as_bytes())?;
+        self.entries().find(|entry| entry.1.as_bytes() == name).map(|entry| entry.0)
+    }
+
     pub const fn of_field(ty: FieldType) -> Option<&'static Enumeration> {
         Some(match ty {
             FieldType::Tag => &TAGS,
@@ -139,6 +148,9 @@ const TAGS: Enumeration = Enumeration {
         (0x6000, "LLVM_annotation"),
     ],
 };
+
+pub const VIRTUALITIES: Enumeration =
+    Enumeration { prefix: "DW_VIRTUALITY_", runs: &[(0, "none virtual pure_virtual")] };
 
 pub const ENCODINGS: Enumeration = Enumeration {
     prefix: "DW_ATE_",

@@ -8,7 +8,7 @@ use super::stream::{Cursor, malformed};
 use super::types::{TypeList, integer_type};
 use crate::{
     Attribute, AttributeKind, AttributeList, AttributeListId, AttributeSet, AttributeTable, AttributeValue,
-    MemoryEffects, Payload, Result,
+    MemoryEffects, Payload, Result, upgrade,
 };
 
 const FUNCTION_PLACE: u32 = u32::MAX;
@@ -30,7 +30,7 @@ pub fn read_groups(mut cursor: Cursor, types: &TypeList) -> Result<Groups> {
             attributes.extend(read_attribute(&mut fields, types)?);
         }
         if place == FUNCTION_PLACE {
-            merge_old_memory_attributes(&mut attributes);
+            upgrade::function_attributes(&mut attributes);
         }
         groups.insert(id, (place, AttributeSet::new(attributes)));
     }
@@ -38,7 +38,7 @@ pub fn read_groups(mut cursor: Cursor, types: &TypeList) -> Result<Groups> {
 }
 
 /// The lists by their number in the file, where zero is the empty one.
-pub fn read_lists(mut cursor: Cursor, groups: &Groups, table: &mut AttributeTable) -> Result<Vec<AttributeListId>> {
+pub fn read_lists(mut cursor: Cursor, groups: &Groups, table: &AttributeTable) -> Result<Vec<AttributeListId>> {
     // Gaps between parameters take room and no input, so they are bounded for the block as a whole.
     let mut room = 16 * cursor.remaining() + (1 << 20);
     let (mut lists, mut record) = (vec![AttributeListId::EMPTY], Vec::new());
@@ -74,7 +74,6 @@ fn read_attribute(fields: &mut Fields, types: &TypeList) -> Result<Option<Attrib
     const TYPE: u64 = 6;
     const RANGE: u64 = 7;
     const RANGE_LIST: u64 = 8;
-    const ASYNCHRONOUS_UNWIND_TABLE: u64 = 2;
 
     let form = fields.next()?;
     if let KEY | KEY_AND_VALUE = form {
@@ -85,11 +84,7 @@ fn read_attribute(fields: &mut Fields, types: &TypeList) -> Result<Option<Attrib
     let code = fields.next()?;
     let kind = AttributeKind::from_bitcode(code).ok_or_else(|| unknown("attribute", code))?;
     let value = match (form, kind.payload()) {
-        (FLAG, _) if kind == AttributeKind::NoCapture => {
-            return Ok(Some(Attribute::integer(AttributeKind::Captures, 0)));
-        }
-        (FLAG, _) if kind == AttributeKind::UwTable => AttributeValue::Integer(ASYNCHRONOUS_UNWIND_TABLE),
-        (FLAG, Payload::None) => AttributeValue::None,
+        (FLAG, _) if let Some(attribute) = upgrade::bare_attribute(kind) => return Ok(Some(attribute)),
         (INTEGER, _) if kind == AttributeKind::Memory => AttributeValue::Integer(memory_effects(fields.next()?).0),
         (INTEGER, Payload::Integer) => AttributeValue::Integer(fields.next()?),
         (TYPE, Payload::Type) => AttributeValue::Type(types.next(fields)?),
@@ -114,15 +109,4 @@ fn read_attribute(fields: &mut Fields, types: &TypeList) -> Result<Option<Attrib
 fn memory_effects(field: u64) -> MemoryEffects {
     let effects = if field >> 56 == 0 { field & 0xf | ((field >> 4 & 3) * 0x550) } else { field };
     MemoryEffects(effects & MemoryEffects::ANY.0)
-}
-
-fn merge_old_memory_attributes(attributes: &mut Vec<Attribute>) {
-    let mut allowed = MemoryEffects::ANY;
-    attributes.retain(|attribute| {
-        let Attribute::Known(kind, _) = attribute else { return true };
-        MemoryEffects::of_old_attribute(*kind).map(|effects| allowed.0 &= effects.0).is_none()
-    });
-    if allowed != MemoryEffects::ANY {
-        attributes.push(Attribute::integer(AttributeKind::Memory, allowed.0));
-    }
 }

@@ -13,8 +13,8 @@ use super::record::{Fields, look_up, unknown};
 use super::stream::{Cursor, malformed};
 use super::types::TypeList;
 use crate::{
-    BlockLabel, CastOp, Constant, ConstantId, ConstantPool, Error, Expression, Flags, FloatKind, GlobalId, InlineAsm,
-    MAX_NESTING, Module, Operation, Result, Type,
+    BlockLabel, Constant, ConstantId, ConstantPool, Error, Expression, Flags, FloatKind, GlobalId, InlineAsm,
+    MAX_NESTING, Module, Operation, Result, Type, upgrade,
 };
 
 /// An interned constant, with its depth of nesting.
@@ -317,12 +317,9 @@ impl ConstantReader<'_> {
                 Constant::Aggregate(operands.into())
             }
             Shape::SignedPointer => Constant::SignedPointer(operands.into()),
-            // What is left of a cast between typed pointers.
-            Shape::Expression(Operation::Cast(CastOp::BitCast), ..) if self.pool.ty(operands[0]) == draft.ty => {
-                return Ok(operands[0]);
-            }
             Shape::Expression(operation, flags, in_range) => {
-                Constant::Expression(Arc::new(Expression { operation, flags, operands: operands.into(), in_range }))
+                let expression = Expression { operation, flags, operands: operands.into(), in_range };
+                return Ok(upgrade::expression(self.pool, draft.ty, expression));
             }
         };
         Ok(self.pool.intern(draft.ty, constant))

@@ -9,7 +9,7 @@ use super::codes::function as code;
 use super::metadata::Item;
 use super::record::Fields;
 use super::stream::malformed;
-use crate::{Assignment, DebugRecord, Intrinsic, Location, LocationId, NodeId, RecordKind, Result, Type, Value};
+use crate::{Assignment, DebugRecord, Location, LocationId, NodeId, RecordKind, Result, Type, Value, upgrade};
 
 impl BodyReader<'_> {
     #[inline]
@@ -63,13 +63,8 @@ impl BodyReader<'_> {
     /// Makes a record of the call whose callee has been collected, if that is a debug intrinsic.
     pub fn debug_intrinsic(&mut self, mut arguments: Fields) -> Result<bool> {
         let callee = self.body.as_global(self.operands[0]);
-        let kind = match callee.and_then(|callee| self.module.globals[callee].intrinsic()) {
-            Some(Intrinsic::DbgDeclare | Intrinsic::DbgAddr) => RecordKind::Declare,
-            Some(Intrinsic::DbgValue) => RecordKind::Value,
-            Some(Intrinsic::DbgAssign) => RecordKind::Assign,
-            Some(Intrinsic::DbgLabel) => RecordKind::Label,
-            _ => return Ok(false),
-        };
+        let intrinsic = callee.and_then(|callee| self.module.globals[callee].intrinsic());
+        let Some(kind) = intrinsic.and_then(upgrade::record_kind) else { return Ok(false) };
         let ids =
             (0..arguments.len()).map(|_| self.metadata_id(&mut arguments)).collect::<Result<SmallVec<[u64; 6]>>>()?;
         let mut fields = Fields(&ids);

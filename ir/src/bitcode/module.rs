@@ -14,7 +14,7 @@ use super::record::{Fields, Records, unknown};
 use super::stream::{BlockInfo, Cursor, Entry, Span, malformed};
 use super::types::TypeList;
 use super::{Input, Producer, attributes, body};
-use crate::{AttachmentKind, AttributeListId, Body, BodySource, GlobalId, Module, Result, SyncScope};
+use crate::{AttachmentKind, AttributeListId, Body, BodySource, GlobalId, Module, Result, SyncScope, upgrade};
 
 /// What the numbers in a file stand for.
 #[derive(Default)]
@@ -35,12 +35,17 @@ pub(super) struct Bodies {
     pub tables: Tables,
     pub spans: SecondaryMap<GlobalId, Option<Span>>,
     pub block_addresses: BlockAddresses,
+    has_old_intrinsics: bool,
 }
 
 impl BodySource for Bodies {
     fn load(&self, module: &Module, function: GlobalId, body: &mut Body) -> Result<()> {
         let span = self.spans[function].ok_or_else(|| malformed("a function has no block"))?;
-        body::read(self, module, span, body).map_err(|error| self.producer.explain(error))
+        body::read(self, module, span, body).map_err(|error| self.producer.explain(error))?;
+        if self.has_old_intrinsics {
+            upgrade::calls(module, body);
+        }
+        Ok(())
     }
 
     fn size_hint(&self, function: GlobalId) -> usize {
@@ -65,7 +70,8 @@ pub(super) fn read(mut input: Input, span: Span, strings: Option<Span>, producer
     let mut spans = SecondaryMap::with_capacity(module.globals.len());
     module.definitions().zip(functions()).for_each(|(function, &span)| spans[function] = Some(span));
     let block_addresses = BlockAddresses::of_module(&module);
-    module.set_body_source(Box::new(Bodies { input, producer, tables, spans, block_addresses }));
+    let has_old_intrinsics = upgrade::declarations(&mut module);
+    module.set_body_source(Box::new(Bodies { input, producer, tables, spans, block_addresses, has_old_intrinsics }));
     Ok(module)
 }
 
@@ -94,7 +100,7 @@ impl<'a> Reader<'a> {
         }
         if let (Some(groups), Some(lists)) = (self.only(block::ATTRIBUTE_GROUPS)?, self.only(block::ATTRIBUTE_LISTS)?) {
             let groups = attributes::read_groups(groups, &tables.types)?;
-            tables.attribute_lists = attributes::read_lists(lists, &groups, &mut module.attributes)?;
+            tables.attribute_lists = attributes::read_lists(lists, &groups, &module.attributes)?;
         }
         self.read_names(&mut tables, module)?;
 
@@ -129,7 +135,7 @@ impl<'a> Reader<'a> {
         Ok(cursor.blob())
     }
 
-    fn read_names(&self, tables: &mut Tables, module: &mut Module) -> Result<()> {
+    fn read_names(&self, tables: &mut Tables, module: &Module) -> Result<()> {
         let name = |fields: Fields| fields.bytes::<Arc<[u8]>>();
         for (code, mut fields) in self.records(block::ATTACHMENT_KINDS)?.iter() {
             if code != codes::metadata::KIND {
