@@ -90,15 +90,20 @@ impl Select<'_, '_> {
     pub(super) fn choose_by_branch(&mut self, inst: Inst) {
         let [result, condition, if_true, if_false] = self.operands(inst);
         let [if_true, if_false] = [if_true, if_false].map(|value| self.in_register(value));
-        let condition = match self.set_flags(condition) {
-            Test::One(condition) => condition,
+        let condition = self.single_condition(condition, |_| true);
+        self.define(op::CHOOSE, result, &[if_true.into(), if_false.into(), condition.into()]);
+    }
+
+    /// Sets the flags so that one condition, which `is_usable` accepts, tells a truth value.
+    pub(super) fn single_condition(&mut self, truth: VReg, is_usable: fn(Condition) -> bool) -> Condition {
+        match self.set_flags(truth) {
+            Test::One(condition) if is_usable(condition) => condition,
             test => {
                 let byte = self.new_register(Type::I8);
                 self.read_test(byte, test);
                 self.emit(TEST_R8_R8, &[byte.into(), byte.into()]);
                 Condition::NotEqual
             }
-        };
-        self.define(op::CHOOSE, result, &[if_true.into(), if_false.into(), condition.into()]);
+        }
     }
 }

@@ -191,7 +191,11 @@ impl Select<'_, '_> {
         if matches!(predicate, Ord | Uno) && self.constant(right) == Some(0) {
             right = left;
         }
-        self.emit(by_width(self.ty(left), UCOMISS_X_X, UCOMISD_X_X), &[left.into(), right.into()]);
+        let ty = self.ty(left);
+        self.emit(
+            if ty == Type::F80 { FP_COMPARE } else { by_width(ty, UCOMISS_X_X, UCOMISD_X_X) },
+            &[left.into(), right.into()],
+        );
         match predicate {
             Oeq => Test::Both(Condition::Equal, Condition::NoParity),
             Une => Test::Either(Condition::NotEqual, Condition::Parity),

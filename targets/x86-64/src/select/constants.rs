@@ -27,6 +27,7 @@ impl Select<'_, '_> {
                 _ = self.define(LEA_R64_M, destination, &Address::slot(slot, offset).operands())
             }
             Leaf::Symbol(symbol) => self.move_address(destination, symbol),
+            _ if ty == Type::F80 => self.materialize_extended(destination, &self.bytes_of(value)),
             Leaf::Integer(0) => _ = self.define(ZERO_X, destination, &[]),
             _ => {
                 let bytes = self.bytes_of(value);

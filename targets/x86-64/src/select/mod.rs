@@ -18,6 +18,7 @@ mod float;
 mod memory;
 mod multiply;
 mod sizes;
+mod x87;
 
 use std::ops::{Deref, DerefMut};
 
@@ -92,7 +93,8 @@ impl Select<'_, '_> {
                     self.function.operands(inst).iter().filter_map(Operand::as_virtual).take(2).map(|it| self.ty(it));
                 return match types.filter(|ty| !ty.is_integer()).max_by_key(|&ty| (ty.is_vector(), ty == Type::F80)) {
                     None => self.integer_instruction(inst),
-                    Some(ty) if ty.is_vector() || ty == Type::F80 => Err(self.cannot_select(inst)),
+                    Some(Type::F80) => self.x87_instruction(inst),
+                    Some(ty) if ty.is_vector() => Err(self.cannot_select(inst)),
                     Some(_) => self.float_instruction(inst),
                 };
             }
