@@ -63,6 +63,8 @@ const ALL: RangeInclusive<OptLevel> = O0..=O3;
 static PIPELINE: &[Row] = pipeline! {
     pass("verify", "Module Verifier", ALL, Ir, Unit::verify_input);
     pass("pre-isel-intrinsic-lowering", "Pre-ISel Intrinsic Lowering", ALL, Ir, ir::memory_intrinsics::run);
+    pass("expandvp", "Expand vector predication intrinsics", ALL, Ir, ir::predication::run);
+    pass("expand-fixed-point", "Expand fixed-point intrinsics", ALL, Ir, ir::fixed_point::run);
     pass("lower-constant-intrinsics", "Lower constant intrinsics", ALL, Ir, ir::constant_intrinsics::run);
     pass("unreachableblockelim", "Remove unreachable blocks from the CFG", ALL, Ir, ir::unreachable_blocks::run);
     pass("expand-large-div-rem", "Expand large div/rem", ALL, Ir, ir::wide_division::run);

@@ -103,6 +103,9 @@ pub trait Abi {
     /// What a constraint's `code` means for an operand of type `ty`, for the codes that differ between targets.
     fn constraint(&self, function: &MachineFunction, code: &str, ty: Type) -> Option<Constraint>;
 
+    /// The text, for either dialect, that sets the `i32` operand `operand` and jumps. It leaves the flags alone.
+    fn set_and_jump(&self, operand: usize, value: usize, label: &str) -> String;
+
     /// An `i8` that is 1 if the [`Constraint::Condition`] holds.
     fn read_condition(&self, builder: &mut Builder, condition: u8) -> VReg;
 }

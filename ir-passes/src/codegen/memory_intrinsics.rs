@@ -2,9 +2,10 @@
 //!
 //! The `.inline` forms must not call the C library, and the library knows only address space 0. These become a loop
 //! over words and a loop over the remaining bytes. Short `.inline` forms are left for the selector to unroll.
+//! The atomic forms become a loop over their elements.
 
 use llc_ir::{Access, Align, BinaryOp, Body, Builder, CastOp, Changed, Contents, Error, Features, IntPredicate};
-use llc_ir::{Intrinsic, Module, Result, Statistic, Type, Value};
+use llc_ir::{Intrinsic, Module, Ordering, Result, Statistic, Type, Value};
 
 use crate::Context;
 use crate::expand::{called_intrinsic, do_while, expand_each, if_then};
@@ -19,6 +20,9 @@ const CANDIDATES: Contents = Contents::NONE.with_features(Features::ADDRESS_SPAC
     Intrinsic::MemcpyInline,
     Intrinsic::MemsetInline,
     Intrinsic::MemsetPattern,
+    Intrinsic::MemcpyElementUnorderedAtomic,
+    Intrinsic::MemmoveElementUnorderedAtomic,
+    Intrinsic::MemsetElementUnorderedAtomic,
 ]);
 
 pub fn run(context: &mut Context) -> Result<Changed> {
@@ -26,18 +30,28 @@ pub fn run(context: &mut Context) -> Result<Changed> {
         return Ok(Changed::Nothing);
     }
     expand_each(context, &EXPANDED, needs_expansion, |builder, call, intrinsic| {
-        let (destination, source, length, volatile) = match *builder.body.arguments_of(call) {
+        let (destination, source, length, last) = match *builder.body.arguments_of(call) {
             [table, offset] => return Ok(Some(load_relative(builder, table, offset))),
-            [destination, source, length, volatile] => (destination, source, length, volatile),
+            [destination, source, length, last] => (destination, source, length, last),
             _ => return Err(Error::new(format!("llvm.{intrinsic} has the wrong number of arguments"))),
         };
-        let access = Access { is_volatile: !builder.body.is_zero(volatile), ..Access::plain(Align::ONE) };
         let length = builder.resize(CastOp::ZExt, length, WORD);
-        let transfer = Transfer { destination, source, length, access };
+        let mut transfer = Transfer { destination, source, length, access: Access::plain(Align::ONE), element: None };
+        if is_atomic(intrinsic) {
+            let bytes = builder.body.as_integer(last).and_then(Align::from_bytes).filter(|it| it.bytes() <= 16);
+            let bytes =
+                bytes.ok_or_else(|| Error::unsupported(format_args!("llvm.{intrinsic} with this element size")))?;
+            transfer.access = Access { ordering: Ordering::Unordered, ..Access::plain(bytes) };
+            transfer.element = Some(Type::integer(8 * bytes.bytes() as u32));
+        } else {
+            transfer.access.is_volatile = !builder.body.is_zero(last);
+        }
         match intrinsic {
-            Intrinsic::Memset | Intrinsic::MemsetInline => transfer.fill(builder),
+            Intrinsic::Memset | Intrinsic::MemsetInline | Intrinsic::MemsetElementUnorderedAtomic => {
+                transfer.fill(builder)
+            }
             Intrinsic::MemsetPattern => transfer.fill_with_pattern(builder),
-            Intrinsic::Memmove => transfer.copy_overlapping(builder)?,
+            Intrinsic::Memmove | Intrinsic::MemmoveElementUnorderedAtomic => transfer.copy_overlapping(builder)?,
             _ => transfer.copy(builder),
         }
         Ok(None)
@@ -55,9 +69,14 @@ fn needs_expansion(module: &Module, body: &Body, value: Value) -> Option<Intrins
         Intrinsic::LoadRelative | Intrinsic::MemsetPattern => true,
         Intrinsic::MemcpyInline | Intrinsic::MemsetInline => is_foreign() || !is_short(),
         Intrinsic::Memcpy | Intrinsic::Memmove | Intrinsic::Memset => is_foreign(),
-        _ => false,
+        _ => is_atomic(intrinsic),
     };
     is_needed.then_some(intrinsic)
+}
+
+fn is_atomic(intrinsic: Intrinsic) -> bool {
+    use Intrinsic::*;
+    matches!(intrinsic, MemcpyElementUnorderedAtomic | MemmoveElementUnorderedAtomic | MemsetElementUnorderedAtomic)
 }
 
 fn load_relative(builder: &mut Builder, table: Value, offset: Value) -> Value {
@@ -73,6 +92,8 @@ struct Transfer {
     source: Value,
     length: Value,
     access: Access,
+    /// The unit of an atomic transfer.
+    element: Option<Type>,
 }
 
 impl Transfer {
@@ -102,11 +123,15 @@ impl Transfer {
     }
 
     fn fill(self, builder: &mut Builder) {
-        let byte = builder.cast(CastOp::ZExt, self.source, WORD);
-        let word = builder.binary_immediate(BinaryOp::Mul, byte, i64::from_ne_bytes([1; 8]));
+        let unit = self.element.unwrap_or(WORD);
+        let mut filled = builder.resize(CastOp::ZExt, self.source, unit);
+        for doubling in 0..unit.bytes().ilog2() {
+            let upper = builder.binary_immediate(BinaryOp::Shl, filled, 8 << doubling);
+            filled = builder.binary(BinaryOp::Or, filled, upper);
+        }
         self.by_words_then_bytes(builder, |builder, ty, offset| {
             let destination = builder.gep(Type::I8, self.destination, &[offset]);
-            builder.store(if ty == WORD { word } else { self.source }, destination, self.access);
+            builder.store(if ty == unit { filled } else { self.source }, destination, self.access);
         });
     }
 
@@ -121,6 +146,11 @@ impl Transfer {
 
     fn by_words_then_bytes(self, builder: &mut Builder, step: impl Fn(&mut Builder, Type, Value)) {
         let zero = builder.body.zero(WORD);
+        if let Some(element) = self.element {
+            return count_up(builder, zero, self.length, element.bytes().into(), |builder, at| {
+                step(builder, element, at)
+            });
+        }
         let word_bytes = i64::from(WORD.bytes());
         let words_end = builder.binary_immediate(BinaryOp::And, self.length, -word_bytes);
         count_up(builder, zero, words_end, word_bytes, |builder, offset| step(builder, WORD, offset));

@@ -3,8 +3,10 @@
 mod atomic_library;
 pub mod atomics;
 pub mod constant_intrinsics;
+pub mod fixed_point;
 pub mod masked_memory;
 pub mod memory_intrinsics;
+pub mod predication;
 pub mod reductions;
 pub mod resume;
 pub mod stack_protector;

@@ -166,6 +166,12 @@ pub fn of(intrinsic: Intrinsic) -> Option<&'static [&'static [Slot]]> {
         GetActiveLaneMask => &[&[Vector(Bit), INTEGER, Same(1)]],
         CttzElts => &[&[INTEGER, Vector(Integer), FLAG]],
         VectorCompress => &[&[Vector(Any), T, ShapedAs(0, Bit), T]],
+        VectorPartialReduceAdd => &[&[Vector(Integer), T, Vector(Integer)]],
+        VectorPartialReduceFAdd => &[&[Vector(Float), T, Vector(Float)]],
+        GetVectorLength => &[&[I32, INTEGER, NUMBER32, FLAG]],
+        LoopDependenceWarMask | LoopDependenceRawMask => &[&[Vector(Bit), POINTER, POINTER, NUMBER64]],
+        VectorExtractLastActive => &[&[ElementOf(1), Vector(Any), ShapedAs(1, Bit), T]],
+        VectorMatch => &[&[ShapedAs(1, Bit), Vector(Integer), Vector(Integer), T]],
         MaskedLoad | MaskedExpandLoad => {
             &[&[Vector(Any), POINTER, ShapedAs(0, Bit), T], &[Vector(Any), POINTER, NUMBER32, ShapedAs(0, Bit), T]]
         }

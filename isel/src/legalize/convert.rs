@@ -135,15 +135,16 @@ impl Legalizer<'_> {
         Some(self.convert(op::TRUNC, ty, signed))
     }
 
-    /// To an unsigned integer, by signed conversions of the same width.
+    /// To an unsigned integer, by a signed conversion of the same width. A value in range raises no false exception.
     pub(super) fn float_to_unsigned(&mut self, ty: Type, value: VReg) -> VReg {
-        let from = self.ty(value);
-        let (limit, sign) = (self.power_of_two(from, ty.element_bits() - 1), self.sign_bit(ty));
-        let reduced = self.binary(op::FSUB, value, limit);
-        let [small, large] = [value, reduced].map(|value| self.convert(op::FPTOSI, ty, value));
-        let large = self.xor(large, sign);
+        let (from, top) = (self.ty(value), ty.element_bits() - 1);
+        let (limit, zero) = (self.power_of_two(from, top), self.constant(from, 0));
         let is_large = self.compare_floats(FloatPredicate::Oge, value, limit);
-        self.select(is_large, large, small)
+        let excess = self.select(is_large, limit, zero);
+        let reduced = self.binary(op::FSUB, value, excess);
+        let (low, high) = (self.convert(op::FPTOSI, ty, reduced), self.convert(op::ZEXT, ty, is_large));
+        let high = self.shl(high, top);
+        self.xor(low, high)
     }
 
     pub(super) fn convert_saturating(&mut self, operation: Operation, value: VReg) -> VReg {

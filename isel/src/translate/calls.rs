@@ -23,7 +23,7 @@ impl Translator<'_> {
             return self.intrinsic(call, intrinsic);
         }
         if let Some(assembly) = self.body.inline_asm_of(call) {
-            return self.inline_assembly(call, assembly, &[]).map(|_| Flow::Continues);
+            return self.inline_assembly(call, assembly).map(|()| Flow::Continues);
         }
         self.check_call(call)?;
         let (shape, callee) = (self.shape(call)?, self.callee(call)?);

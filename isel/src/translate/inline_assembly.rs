@@ -3,7 +3,6 @@
 //! The text is left to the assembler. Of the alternatives that a constraint offers, an immediate is taken first, then a
 //! register, then memory.
 
-use llc_ir::graph::Probability;
 use llc_ir::{AttributeKind, Error, InlineAsm, Result, Value};
 use llc_machine_ir::{
     Align, AssemblyOperand, AssemblyOperandKind, Block, InlineAssembly, Inst, Leaf, MemoryAccess, Operand, PhysReg,
@@ -51,7 +50,7 @@ struct Output {
 
 /// The instruction as it is put together.
 #[derive(Default)]
-struct Statement {
+pub(super) struct Statement {
     operands: Vec<Operand>,
     numbered: Vec<AssemblyOperand>,
     fixed_inputs: Vec<(PhysReg, VReg)>,
@@ -63,6 +62,27 @@ struct Statement {
 }
 
 impl Statement {
+    pub(super) fn has_outputs(&self) -> bool {
+        !self.outputs.is_empty()
+    }
+
+    /// Takes the blocks out of the operands, and gives the numbers that they had.
+    pub(super) fn remove_labels(&mut self) -> Vec<usize> {
+        let labels = self.numbered.iter_mut().enumerate().filter(|(_, it)| it.kind == AssemblyOperandKind::Block);
+        let remove = |(number, label): (usize, &mut AssemblyOperand)| {
+            (label.kind, self.operands[usize::from(label.index)]) = (AssemblyOperandKind::Immediate, Operand::Imm(0));
+            number
+        };
+        labels.map(remove).collect()
+    }
+
+    /// Adds a last result, and gives its number.
+    pub(super) fn add_output(&mut self, register: VReg, ty: Type) -> usize {
+        self.push(AssemblyOperandKind::Register { bits: ty.bits() }, &[Operand::def(register)]);
+        self.outputs.push(Output { source: Source::Virtual(register), ty, address: None });
+        self.numbered.len() - 1
+    }
+
     fn push(&mut self, kind: AssemblyOperandKind, operands: &[Operand]) {
         self.numbered.push(AssemblyOperand { index: self.operands.len() as u16, kind });
         self.operands.extend_from_slice(operands);
@@ -73,27 +93,25 @@ impl Statement {
 const MAX_OPERANDS: usize = 100;
 
 impl Translator<'_> {
-    /// `callbr`, whose assembly is a conditional branch.
-    pub(super) fn branching_assembly(&mut self, call: Value) -> Result<()> {
-        let assembly = self.body.inline_asm_of(call).filter(|_| self.body.ty(call) == Type::VOID);
-        let assembly = assembly.ok_or_else(|| Error::unsupported("'callbr' with results"))?;
-        let (&next, labels) = self.body.block_operands(call).split_first().expect("'callbr' has a destination");
-        let inst = self.inline_assembly(call, assembly, labels)?;
-        if self.builder.function[inst].next().is_some() {
-            return Err(Error::unsupported("'callbr' with outputs in registers"));
-        }
-        self.builder.function[inst].properties |= Properties::TERMINATOR | Properties::SIDE_EFFECTS;
-        self.add_indirect_edges(labels, Probability::from_ratio(1, 2 * labels.len().max(1) as u64));
-        self.jump(self.head(next), if labels.is_empty() { Probability::ONE } else { Probability::HALF });
+    pub(super) fn inline_assembly(&mut self, call: Value, assembly: &InlineAsm) -> Result<()> {
+        let statement = self.statement(call, assembly, &[])?;
+        let (_, results) = self.emit_statement(call, assembly, statement, assembly.template.to_vec())?;
+        self.define_all(call, &results);
         Ok(())
     }
 
-    pub(super) fn inline_assembly(&mut self, call: Value, assembly: &InlineAsm, labels: &[Block]) -> Result<Inst> {
-        let mut statement = self.statement(call, assembly, labels)?;
+    /// Returns the instruction and its results.
+    pub(super) fn emit_statement(
+        &mut self,
+        call: Value,
+        assembly: &InlineAsm,
+        mut statement: Statement,
+        template: Vec<u8>,
+    ) -> Result<(Inst, Values)> {
         let function = &mut *self.builder.function;
         function.frame.has_calls |= assembly.aligns_stack;
         let id = function.inline_assembly.push(InlineAssembly {
-            template: assembly.template.to_vec(),
+            template,
             is_intel_dialect: assembly.is_intel_dialect,
             operands: std::mem::take(&mut statement.numbered),
             position: self.body.position(call),
@@ -109,12 +127,10 @@ impl Translator<'_> {
         }
         let inst = self.builder.emit(op::INLINE_ASM, &statement.operands);
         self.builder.function[inst].properties |= statement.properties;
-        let results = self.read_outputs(&statement.outputs)?;
-        self.define_all(call, &results);
-        Ok(inst)
+        Ok((inst, self.read_outputs(&statement.outputs)?))
     }
 
-    fn statement(&mut self, call: Value, assembly: &InlineAsm, labels: &[Block]) -> Result<Statement> {
+    pub(super) fn statement(&mut self, call: Value, assembly: &InlineAsm, labels: &[Block]) -> Result<Statement> {
         let text = String::from_utf8_lossy(&assembly.constraints);
         let mismatch =
             || Error::new(format!("the constraints \"{text}\" do not fit the type of their inline assembly"));

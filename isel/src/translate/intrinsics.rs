@@ -1,16 +1,12 @@
 //! Calls to intrinsics: most are one generic instruction, and markers are none.
 
 use llc_ir::{Access, Error, IntPredicate, Intrinsic, Result, Value};
-use llc_machine_ir::{
-    AccessFlags, Align, FunctionAttributes, Hints, Leaf, MemoryAccess, Opcode, Operand, PhysReg, SlotKind, Type, VReg,
-    op,
-};
+use llc_machine_ir::{AccessFlags, Align, FunctionAttributes, Hints, Leaf, Opcode, Operand, SlotKind, Type, VReg, op};
 use smallvec::{SmallVec, smallvec};
 
-use super::{Flow, Translator};
+use super::{Flow, Translator, lanes};
 use crate::block_move::{self, Region};
-use crate::call::parts::pick_lanes;
-use crate::{Results, call};
+use crate::{Builder, Results, call};
 
 impl Translator<'_> {
     pub(super) fn intrinsic(&mut self, call: Value, intrinsic: Intrinsic) -> Result<Flow> {
@@ -44,7 +40,7 @@ impl Translator<'_> {
             EhTypeIdFor => smallvec![self.type_id(arguments[0])?],
             ReadRegister | ReadVolatileRegister | WriteRegister => self.named_register(call, arguments)?,
             _ if arguments.iter().any(|&argument| self.body.ty(argument) == Type::METADATA) => {
-                return Err(self.unsupported_intrinsic(call, intrinsic));
+                self.constrained(call, intrinsic)?.ok_or_else(|| self.unsupported_intrinsic(call, intrinsic))?
             }
             _ => {
                 let operands = self.each(arguments)?;
@@ -56,7 +52,7 @@ impl Translator<'_> {
         Ok(Flow::Continues)
     }
 
-    fn intrinsic_on_values(
+    pub(super) fn intrinsic_on_values(
         &mut self,
         call: Value,
         intrinsic: Intrinsic,
@@ -74,6 +70,12 @@ impl Translator<'_> {
             return Ok(results);
         }
         if let Some(results) = self.machine_intrinsic(intrinsic, operands)? {
+            return Ok(results);
+        }
+        if let Some(results) = self.environment_intrinsic(intrinsic, operands, types)? {
+            return Ok(results);
+        }
+        if let Some(results) = lanes::translate(&mut self.builder, intrinsic, operands, types) {
             return Ok(results);
         }
         if let (Intrinsic::Target, Some(callee)) = (intrinsic, self.body.direct_callee(call)) {
@@ -129,19 +131,7 @@ impl Translator<'_> {
                 let half = builder.bitcast(Type::F16, operands[0]);
                 builder.convert(op::FPEXT, ty, half)
             }
-            Intrinsic::VectorExtract => {
-                let first = number(1)? as u32;
-                pick_lanes(builder, operands[0], first, ty.lanes())
-            }
-            Intrinsic::VectorInsert => {
-                let first = number(2)? as u32;
-                let inserted = first..first.checked_add(builder.ty(operands[1]).lanes())?;
-                let widened = pick_lanes(builder, operands[1], 0, ty.lanes());
-                let source = |lane| Some(if inserted.contains(&lane) { ty.lanes() + lane - first } else { lane });
-                builder.shuffle(operands[0], widened, (0..ty.lanes()).map(source))
-            }
-            Intrinsic::VectorReverse => builder.shuffle(operands[0], operands[0], (0..ty.lanes()).rev().map(Some)),
-            Intrinsic::StepVector => builder.vector_constant(ty, &(0..ty.lanes().into()).collect::<Vec<u64>>()),
+            Intrinsic::Clmul => carryless_product(builder, operands[0], operands[1]),
             _ => {
                 let sources: SmallVec<[Operand; 3]> = operands.iter().map(|&operand| operand.into()).collect();
                 match (plain_opcode(intrinsic)?, operands) {
@@ -150,101 +140,6 @@ impl Translator<'_> {
                 }
             }
         })
-    }
-
-    /// The intrinsics on the stack and other machine state that are the same for all targets.
-    fn machine_intrinsic(&mut self, intrinsic: Intrinsic, operands: &[VReg]) -> Result<Option<Results>> {
-        let builder = &mut self.builder;
-        let registers = builder.function.registers;
-        let number = |index: usize| builder.function.constant(operands[index]).unwrap_or(0);
-        match intrinsic {
-            Intrinsic::Trap => _ = builder.emit(op::TRAP, &[]),
-            Intrinsic::DebugTrap => _ = builder.emit(op::DEBUG_TRAP, &[]),
-            Intrinsic::UbsanTrap => {
-                let kind = Operand::Imm(number(0));
-                builder.emit(op::SANITIZER_TRAP, &[kind]);
-            }
-            Intrinsic::Prefetch => {
-                let hints = [1, 2, 3].map(|index| Operand::Imm(number(index)));
-                builder.emit(op::PREFETCH, &[operands[0].into(), hints[0], hints[1], hints[2]]);
-            }
-            Intrinsic::StackSave => return Ok(Some(smallvec![self.read_register(registers.stack_pointer)])),
-            Intrinsic::StackRestore => self.write_register(registers.stack_pointer, operands[0]),
-            Intrinsic::FrameAddress => {
-                let depth = number(0);
-                return Ok(Some(smallvec![self.frame_address(depth)?]));
-            }
-            Intrinsic::ReturnAddress if number(0) != 0 => {
-                let depth = number(0);
-                let frame = self.frame_address(depth)?;
-                let address = self.builder.offset(frame, 8);
-                return Ok(Some(smallvec![self.builder.load(
-                    Type::I64,
-                    address,
-                    MemoryAccess::unknown(8, Align::at_least(8))
-                )]));
-            }
-            Intrinsic::EhUnwindInit => builder.function.frame.saves_all_registers = true,
-            Intrinsic::StackProtector => {
-                let Some(Leaf::Slot(slot, 0)) = builder.function.leaf(operands[1]) else {
-                    return Err(Error::new("'llvm.stackprotector' needs an 'alloca' of the entry block"));
-                };
-                builder.function.frame.slots[slot].kind = SlotKind::Canary;
-                let access = MemoryAccess { flags: AccessFlags::VOLATILE, ..builder.function.slot_access(slot, 0, 8) };
-                builder.store(operands[0], operands[1], access);
-            }
-            Intrinsic::VaStart => self.start_variadic_list(operands[0])?,
-            Intrinsic::VaCopy => self.copy_variadic_list(operands[0], operands[1]),
-            _ => return Ok(None),
-        }
-        Ok(Some(Results::new()))
-    }
-
-    fn read_register(&mut self, register: PhysReg) -> VReg {
-        self.builder.function.frame.needs_frame_pointer |= register == self.builder.function.registers.frame_pointer;
-        self.builder.value(op::READ_REGISTER, Type::I64, &[register.into()])
-    }
-
-    fn write_register(&mut self, register: PhysReg, value: VReg) {
-        self.builder.function.frame.has_dynamic_size = true;
-        self.builder.emit(op::WRITE_REGISTER, &[Operand::def(register), value.into()]);
-    }
-
-    /// Each frame starts with a pointer to that of its caller.
-    fn frame_address(&mut self, depth: i64) -> Result<VReg> {
-        const MAX_DEPTH: i64 = 0xffff;
-        if !(0..=MAX_DEPTH).contains(&depth) {
-            return Err(Error::unsupported(format_args!("a frame more than {MAX_DEPTH} calls up")));
-        }
-        let own = self.read_register(self.builder.function.registers.frame_pointer);
-        Ok((0..depth)
-            .fold(own, |frame, _| self.builder.load(Type::I64, frame, MemoryAccess::unknown(8, Align::at_least(8)))))
-    }
-
-    /// A global register variable, which only the stack and frame pointers can be.
-    fn named_register(&mut self, call: Value, arguments: &[Value]) -> Result<Results> {
-        let (metadata, registers) = (self.body.metadata(self.module), self.builder.function.registers);
-        let name = match self.body.as_constant(arguments[0]) {
-            Some(&llc_ir::Constant::Metadata(node)) => {
-                metadata.operands(node).first().and_then(|&name| metadata.string(name))
-            }
-            _ => None,
-        };
-        let name = String::from_utf8_lossy(name.unwrap_or_default());
-        let register = self
-            .target
-            .register_named(&name)
-            .filter(|it| [registers.stack_pointer, registers.frame_pointer].contains(it));
-        let register =
-            register.ok_or_else(|| Error::unsupported(format_args!("a global variable in register '{name}'")))?;
-        if let Some(&value) = arguments.get(1) {
-            let value = self.one(value)?;
-            let value = self.builder.resize(op::ZEXT, Type::I64, value);
-            self.write_register(register, value);
-            return Ok(Results::new());
-        }
-        let value = self.read_register(register);
-        Ok(smallvec![self.builder.resize(op::ZEXT, self.type_of(call)?, value)])
     }
 
     fn lifetime_marker(&mut self, starts: bool, arguments: &[Value]) -> Result<Results> {
@@ -302,6 +197,16 @@ impl Translator<'_> {
     pub(super) fn library_call(&mut self, name: &'static str, arguments: &[VReg], result: Type) -> Result<VReg> {
         call::library_call(&mut self.builder, self.target, name, arguments, result)
     }
+}
+
+fn carryless_product(builder: &mut Builder, left: VReg, right: VReg) -> VReg {
+    let ty = builder.ty(left);
+    (0..ty.element_bits()).fold(builder.constant(ty, 0), |sum, bit| {
+        let chosen = builder.shl(right, ty.element_bits() - 1 - bit);
+        let (mask, shifted) = (builder.sign_fill(chosen), builder.shl(left, bit));
+        let term = builder.and(shifted, mask);
+        builder.xor(sum, term)
+    })
 }
 
 /// The intrinsics whose arguments are those of a generic instruction.

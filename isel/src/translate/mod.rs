@@ -5,14 +5,18 @@
 //! switches and most intrinsics are lowered here, while their IR form still tells everything about them.
 
 mod arithmetic;
+mod assembly_branches;
 mod attributes;
 mod branches;
 mod calls;
 mod constants;
+mod constrained;
 mod entry;
 mod exceptions;
 mod inline_assembly;
 mod intrinsics;
+mod lanes;
+mod machine_state;
 mod math;
 mod memory;
 mod probabilities;

@@ -62,6 +62,10 @@ impl Abi for X86_64 {
         constraints::meaning(function, code, ty)
     }
 
+    fn set_and_jump(&self, operand: usize, value: usize, label: &str) -> String {
+        format!("$(movl $${value}, ${operand}$|mov ${operand}, {value}$)\n\tjmp {label}")
+    }
+
     fn read_condition(&self, builder: &mut Builder, condition: u8) -> VReg {
         builder.value(opcodes::SETCC_R8, Type::I8, &[Operand::Imm(condition.into())])
     }
