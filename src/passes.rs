@@ -8,10 +8,12 @@ use std::ops::RangeInclusive;
 
 use llc_ir::{Changed, Result};
 use llc_ir_passes::codegen as ir;
+use llc_isel as isel;
 use llc_machine_ir::OptLevel::{self, O0, O1, O3};
 use llc_machine_ir::Stage;
 use llc_machine_passes::{frame, layout, ssa};
 use llc_regalloc as regalloc;
+use llc_x86_64 as x86;
 
 use crate::manager::Unit;
 
@@ -76,7 +78,11 @@ static PIPELINE: &[Row] = pipeline! {
     pass("stack-protector", "Insert stack protectors", ALL, Ir, ir::stack_protector::run);
 
     pass("irtranslator", "IRTranslator", ALL, Ir => Translated, Unit::translate);
-    pass("legalizer", "Legalizer", ALL, Translated => Legal, llc_isel::legalize::run(target));
+    pass("legalizer", "Legalizer", ALL, Translated => Legal, isel::legalize::run(target));
+    pass("combiner", "Combine generic instructions", O1..=O3, Legal, isel::combine::run(target));
+    pass("regbankselect", "RegBankSelect", ALL, Legal => Classified, isel::classify::run(target));
+    pass("instruction-select|x86-isel", "InstructionSelect", ALL, Classified => Selected, isel::select::run(target));
+    pass("finalize-isel", "Finalize ISel and expand pseudo-instructions", ALL, Selected, isel::finalize::run(target));
 
     pass("opt-phis", "Optimize machine instruction PHIs", O1..=O3, Selected, ssa::phis::run);
     pass("stack-coloring", "Merge disjoint stack slots", O1..=O3, Selected, ssa::stack_coloring::run);
@@ -85,8 +91,8 @@ static PIPELINE: &[Row] = pipeline! {
     pass("machine-cse", "Machine Common Subexpression Elimination", O1..=O3, Selected, ssa::common_subexpressions::run);
     pass("machine-sink", "Machine code sinking", O1..=O3, Selected, ssa::sinking::run);
     pass("peephole-opt", "Peephole Optimizations", O1..=O3, Selected, ssa::peephole::run);
-    pass("dead-mi-elimination", "Remove dead machine instructions", O1..=O3, Selected, ssa::dead_code::run);
     slot(BeforeAllocation);
+    pass("dead-mi-elimination", "Remove dead machine instructions", O1..=O3, Selected, ssa::dead_code::run);
 
     pass("phi-node-elimination", "Eliminate PHI nodes for register allocation", ALL, Selected => NoPhis,
         regalloc::phi_elimination::run);
@@ -113,7 +119,9 @@ static PIPELINE: &[Row] = pipeline! {
 /// The target's own passes.
 #[rustfmt::skip]
 pub static X86_64: &[(Slot, Pass)] = &[
-    (Slot::AfterAllocation, pass!("x86-fp-stackifier", "X86 FP Stackifier", ALL, Allocated, llc_x86_64::x87::run)),
+    (Slot::BeforeAllocation, pass!("x86-reuse-flags", "X86 Reuse Flags", O1..=O3, Selected, x86::peephole::compares::run)),
+    (Slot::AfterAllocation, pass!("x86-fp-stackifier", "X86 FP Stackifier", ALL, Allocated, x86::x87::run)),
+    (Slot::BeforeEmission, pass!("x86-shorten", "X86 Shorten Instructions", ALL, Expanded, x86::peephole::encodings::run)),
 ];
 
 /// A place at which a target adds passes of its own.
