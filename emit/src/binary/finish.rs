@@ -108,6 +108,8 @@ impl Finisher<'_> {
                 None => encoded.fixups.push(fixup),
             }
         }
+        // Those of branches have come first.
+        encoded.fixups.sort_by_key(|fixup| fixup.offset);
         Ok(encoded)
     }
 
