@@ -122,6 +122,8 @@ pub static X86_64: &[(Slot, Pass)] = &[
     (Slot::BeforeAllocation, pass!("x86-reuse-flags", "X86 Reuse Flags", O1..=O3, Selected, x86::peephole::compares::run)),
     (Slot::AfterAllocation, pass!("x86-fp-stackifier", "X86 FP Stackifier", ALL, Allocated, x86::x87::run)),
     (Slot::BeforeEmission, pass!("x86-shorten", "X86 Shorten Instructions", ALL, Expanded, x86::peephole::encodings::run)),
+    (Slot::AfterAllocation, pass!("x86-issue-vzeroupper", "X86 vzeroupper inserter", ALL, Allocated,
+        x86::upper_halves::run)),
 ];
 
 /// A place at which a target adds passes of its own.

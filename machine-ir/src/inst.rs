@@ -35,7 +35,8 @@ bitflags::bitflags! {
 pub struct InstData {
     pub(crate) opcode: Opcode,
     pub hints: Hints,
-    /// The width of a spill, a reload, or a copy between physical registers.
+    /// The width of a spill, a reload, or a copy between physical registers; for a call or a return, that of the
+    /// widest vector that it passes.
     pub bytes: u16,
     pub properties: Properties,
     /// What is known of the memory that it touches. Without it, the access may be to anything.

@@ -246,6 +246,11 @@ impl Assignment {
         self.registers().fold(Units::NONE, |units, register| units | function.registers.units(register))
     }
 
+    /// The size of the widest vector among the parts, or zero.
+    pub fn widest_vector_bytes(&self) -> u16 {
+        self.parts.iter().filter(|part| part.0.is_vector()).map(|part| part.0.bytes() as u16).max().unwrap_or(0)
+    }
+
     /// What the callee removes. Any two such amounts differ by whole units of alignment, as tail calls need.
     pub fn popped_bytes(&self, convention: &Convention) -> u64 {
         match convention.stack {

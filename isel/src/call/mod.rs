@@ -74,6 +74,7 @@ impl Call<'_> {
         self.pass_arguments(builder, target, &mut operands)?;
         operands.extend(returned.registers().map(Operand::implicit_def));
         let call = builder.emit(op::CALL, &operands);
+        builder.function[call].bytes = self.assignment.widest_vector_bytes();
         builder.function.frame.has_calls = true;
         let popped = self.assignment.popped_bytes(self.convention);
         if popped != 0 {
@@ -101,7 +102,8 @@ impl Call<'_> {
         let bytes = self.assignment.usage.stack_bytes as i64;
         let mut operands = Operands::from_slice(&[self.callee, Operand::Imm(bytes), Operand::Imm(shift)]);
         self.pass_arguments(builder, target, &mut operands)?;
-        builder.emit(op::TAIL_CALL, &operands);
+        let call = builder.emit(op::TAIL_CALL, &operands);
+        builder.function[call].bytes = self.assignment.widest_vector_bytes();
         Ok(())
     }
 
@@ -287,6 +289,7 @@ pub fn emit_return(
     let registers: SmallVec<[(PhysReg, VReg); 4]> = returned.registers().zip(parts).collect();
     let mut operands = Operands::new();
     copy_to_registers(builder, &registers, &mut operands);
-    builder.emit(op::RETURN, &operands);
+    let exit = builder.emit(op::RETURN, &operands);
+    builder.function[exit].bytes = returned.widest_vector_bytes();
     Ok(())
 }

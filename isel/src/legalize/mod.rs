@@ -23,10 +23,11 @@ use llc_machine_ir::{
     Analyses, Block, Changed, Features, Hints, Inst, MachineFunction, Opcode, Point, Properties, Renames, Slot, Stage,
     Type, VReg, op,
 };
+use rustc_hash::FxHashMap;
 
 use self::parts::{PartTable, SplitPhi};
 use self::vector::{NARROW_BITS, is_wide};
-pub use self::vector::{signed_bits, unsigned_bits};
+pub use self::vector::{is_uniform, signed_bits, unsigned_bits};
 use crate::call::library_call;
 use crate::{Builder, Selection};
 
@@ -78,6 +79,8 @@ struct Legalizer<'f> {
     parts: PartTable,
     split_phis: Vec<SplitPhi>,
     scratch: Option<Slot>,
+    /// For each piece that computes a minimum or maximum in several steps, the instruction that it replaces.
+    extremes: FxHashMap<VReg, Inst>,
     replaced: usize,
     /// The first one. The sweep goes on with undefined values, so that no rule has to handle failure.
     error: Option<Error>,
@@ -104,6 +107,7 @@ impl<'f> Legalizer<'f> {
             parts: PartTable::default(),
             split_phis: Vec::new(),
             scratch: None,
+            extremes: FxHashMap::default(),
             replaced: 0,
             error: None,
         }
@@ -150,7 +154,9 @@ impl<'f> Legalizer<'f> {
             op::EXTRACT_ELEMENT if !self.is_lane_of(types[1], self.function.vreg(inst, 2)) => false,
             op::INSERT_ELEMENT if !self.is_lane_of(types[1], self.function.vreg(inst, 3)) => false,
             op::BUILD_VECTOR if is_wide(types[0]) => false,
-            op::SHL | op::LSHR | op::ASHR if types[0].is_vector() && self.is_uniform(self.function.vreg(inst, 2)) => {
+            op::SHL | op::LSHR | op::ASHR
+                if types[0].is_vector() && is_uniform(self.function, self.function.vreg(inst, 2)) =>
+            {
                 false
             }
             opcode => self.converts(opcode, types[0], types[1]),

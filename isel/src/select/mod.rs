@@ -282,6 +282,7 @@ impl Selector<'_> {
         let inst = self.emit(opcode, operands);
         self.function[inst].properties |= added;
         self.function[inst].access = self.function[original].access;
+        self.function[inst].bytes = self.function[original].bytes;
         inst
     }
 }

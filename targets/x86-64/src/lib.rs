@@ -15,6 +15,7 @@ pub mod registers;
 mod select;
 mod subtarget;
 mod target;
+pub mod upper_halves;
 pub mod x87;
 
 pub use subtarget::Subtarget;

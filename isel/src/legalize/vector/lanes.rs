@@ -1,7 +1,7 @@
 //! Taking vectors apart into lanes, and putting them together.
 
 use llc_ir::IntPredicate;
-use llc_machine_ir::{Align, Leaf, MemoryAccess, Slot, Type, VReg, op};
+use llc_machine_ir::{Align, Leaf, MachineFunction, MemoryAccess, Slot, Type, VReg, op};
 use smallvec::SmallVec;
 
 use super::widths::{is_wide, narrow};
@@ -98,26 +98,10 @@ impl Legalizer<'_> {
         self.build_piece(piece, &Parts::from_elem(lane, piece.lanes() as usize))
     }
 
-    /// Whether all defined lanes of a piece are known to be equal.
-    pub(in crate::legalize) fn is_uniform(&self, piece: VReg) -> bool {
-        self.function.constant(piece).is_some() || self.only_element(piece).is_some() || self.only_lane(piece).is_some()
-    }
-
-    fn only_element(&self, piece: VReg) -> Option<VReg> {
-        let inst = self.function.def(piece).filter(|&inst| self.function[inst].opcode() == op::BUILD_VECTOR)?;
-        the_only(self.function.virtual_reads(inst).filter(|&lane| !self.is_undefined(lane)))
-    }
-
-    fn only_lane(&self, piece: VReg) -> Option<(VReg, u32)> {
-        let inst = self.function.def(piece).filter(|&inst| self.function[inst].opcode() == op::SHUFFLE)?;
-        let (lane, count) = (the_only(self.function.shuffle_mask(inst).flatten())?, self.ty(piece).lanes());
-        Some((self.function.vreg(inst, 1 + (lane / count) as usize), lane % count))
-    }
-
-    /// The scalar in the lanes of a piece that [is uniform](Self::is_uniform).
+    /// The scalar in the lanes of a piece that [is uniform](is_uniform).
     pub(super) fn splat_source(&mut self, piece: VReg) -> VReg {
-        let (source, lane) = self.only_lane(piece).unwrap_or((piece, 0));
-        self.only_element(piece).unwrap_or_else(|| self.lane_of_piece(source, lane))
+        let (source, lane) = only_lane(self.function, piece).unwrap_or((piece, 0));
+        only_element(self.function, piece).unwrap_or_else(|| self.lane_of_piece(source, lane))
     }
 
     pub(super) fn insert_lane(&mut self, piece: VReg, lane: u32, value: VReg) -> VReg {
@@ -195,6 +179,24 @@ impl Legalizer<'_> {
             MemoryAccess { offset: None, align, ..self.function.slot_access(slot, 0, bytes) },
         )
     }
+}
+
+/// Whether all defined lanes of a legal vector are known to be equal.
+pub fn is_uniform(function: &MachineFunction, piece: VReg) -> bool {
+    function.constant(piece).is_some()
+        || only_element(function, piece).is_some()
+        || only_lane(function, piece).is_some()
+}
+
+fn only_element(function: &MachineFunction, piece: VReg) -> Option<VReg> {
+    let inst = function.def(piece).filter(|&inst| function[inst].opcode() == op::BUILD_VECTOR)?;
+    the_only(function.virtual_reads(inst).filter(|&lane| function.leaf(lane) != Some(Leaf::Undefined)))
+}
+
+fn only_lane(function: &MachineFunction, piece: VReg) -> Option<(VReg, u32)> {
+    let inst = function.def(piece).filter(|&inst| function[inst].opcode() == op::SHUFFLE)?;
+    let (lane, count) = (the_only(function.shuffle_mask(inst).flatten())?, function.ty(piece).lanes());
+    Some((function.vreg(inst, 1 + (lane / count) as usize), lane % count))
 }
 
 /// The item that all are equal to.

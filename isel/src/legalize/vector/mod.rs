@@ -20,6 +20,7 @@ mod widths;
 use llc_machine_ir::{Leaf, Operand, Type, VReg, op};
 use smallvec::SmallVec;
 
+pub use self::lanes::is_uniform;
 pub use self::range::{signed_bits, unsigned_bits};
 use self::widths::with_lanes_of;
 pub(super) use self::widths::{NARROW_BITS, is_wide};
@@ -62,7 +63,7 @@ impl Legalizer<'_> {
             op::COPY => Some(self.piecewise(operation)),
             _ if matches!(ty.element(), Type::F16 | Type::BF16) => self.expand_float(operation),
             op::SHL | op::LSHR | op::ASHR
-                if self.fits_register(ty) && self.is_uniform(self.inputs::<2>(operation)[1]) =>
+                if self.fits_register(ty) && is_uniform(self.function, self.inputs::<2>(operation)[1]) =>
             {
                 Some(self.shift_uniformly(operation))
             }
@@ -76,7 +77,14 @@ impl Legalizer<'_> {
             _ if ty.element().is_float() => self.expand_float(operation),
             _ if !self.fits_register(ty) => Some(self.piecewise(operation)),
             _ if self.is_only_carried(ty) => Some(self.by_halves(operation)),
-            _ => self.expand_lanewise(operation).or_else(|| self.expand(operation)),
+            _ => {
+                let mut result = self.expand_lanewise(operation).or_else(|| self.expand(operation))?;
+                if (op::SMIN..=op::UMAX).contains(&opcode) {
+                    result = self.settle(result);
+                    self.extremes.insert(result, operation.inst);
+                }
+                Some(result)
+            }
         }
     }
 

@@ -86,7 +86,9 @@ impl Legalizer<'_> {
 
     fn unclamped(&self, piece: VReg, least: i64, greatest: i64) -> Option<VReg> {
         let inside = |opcode, value, bound| {
-            self.made_by(opcode, value).filter(|&[_, limit]| self.is(limit, bound)).map(|[inner, _]| inner)
+            let inst = self.extremes.get(&value).copied().or(self.function.def(value))?;
+            let is_limit = self.function[inst].opcode() == opcode && self.is(self.function.vreg(inst, 2), bound);
+            is_limit.then(|| self.function.vreg(inst, 1))
         };
         let raised = inside(op::SMIN, piece, greatest).or(inside(op::UMIN, piece, greatest).filter(|_| least == 0));
         match raised {

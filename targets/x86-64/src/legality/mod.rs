@@ -6,15 +6,16 @@ use llc_machine_ir::{Features, Inst, Opcode, Type, VReg, op};
 
 use crate::X86_64;
 use crate::features::{FMA, POPCNT, SSE41};
+use crate::select::vector;
 
 impl Legality for X86_64 {
-    fn vector_bits(&self, _: Features) -> u32 {
-        128
+    fn vector_bits(&self, features: Features) -> u32 {
+        vector::register_bits(features)
     }
 
     fn is_legal(&self, features: Features, opcode: Opcode, first: Type, second: Type) -> bool {
         if first.is_vector() || second.is_vector() {
-            return false;
+            return vector::is_legal(features, opcode, first, second);
         }
         let is_whole = |ty| matches!(ty, Type::I8 | Type::I16 | Type::I32 | Type::I64);
         let is_word = |ty| matches!(ty, Type::I32 | Type::I64);
@@ -48,7 +49,14 @@ impl Legality for X86_64 {
         }
     }
 
-    fn expand(&self, _: &mut Builder, _: Inst) -> Option<VReg> {
-        None
+    fn expand(&self, builder: &mut Builder, inst: Inst) -> Option<VReg> {
+        match builder.function[inst].opcode() {
+            op::FPEXT | op::FPTRUNC => {
+                let [result, value] = builder.function.vregs_of(inst);
+                vector::intrinsics::convert_half(builder, builder.ty(result), value)
+            }
+            op::SHL => vector::shift_left(builder, inst),
+            _ => None,
+        }
     }
 }

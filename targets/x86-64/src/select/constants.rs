@@ -28,6 +28,7 @@ impl Select<'_, '_> {
             }
             Leaf::Symbol(symbol) => self.move_address(destination, symbol),
             _ if ty == Type::F80 => self.materialize_extended(destination, &self.bytes_of(value)),
+            _ if ty.is_vector() => self.materialize_vector(destination, value),
             Leaf::Integer(0) => _ = self.define(ZERO_X, destination, &[]),
             _ => {
                 let bytes = self.bytes_of(value);

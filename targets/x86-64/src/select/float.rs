@@ -16,7 +16,7 @@ const BINARY: [(Opcode, Opcode, Opcode); 4] = [
 ];
 
 /// The immediates of `roundsd`: a direction, or 4 for the current one, plus 8 if inexactness is not reported.
-const ROUNDING: [(Opcode, i64); 6] =
+pub(super) const ROUNDING: [(Opcode, i64); 6] =
     [(op::FROUNDEVEN, 8), (op::FFLOOR, 9), (op::FCEIL, 10), (op::FTRUNC, 11), (op::FRINT, 4), (op::FNEARBYINT, 12)];
 
 impl Select<'_, '_> {
@@ -85,6 +85,9 @@ impl Select<'_, '_> {
     fn store_float(&mut self, store: Inst) {
         let value = self.function.vreg(store, 0);
         let ty = self.ty(value);
+        if !self.is_sequential(store) && self.store_lane(store, value).is_some() {
+            return;
+        }
         let (opcode, operand) = match (ty.bytes(), self.constant(value)) {
             (..=8, Some(bits)) => {
                 let bits = self.new_constant(ty.to_integer(), bits);

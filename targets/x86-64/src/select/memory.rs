@@ -88,6 +88,7 @@ impl Select<'_, '_> {
     fn store_converted(&mut self, store: Inst, value: VReg) -> Option<Inst> {
         let ((opcode, def), ty) = (self.sole_def(value)?, self.ty(value));
         let converting = match opcode {
+            op::EXTRACT_ELEMENT => return self.store_lane(store, value),
             op::BSWAP if self.has(features::MOVBE) => by_width(ty, MOVBE_M32_R32, MOVBE_M64_R64),
             op::BITCAST if matches!(self.ty(self.function.vreg(def, 1)), Type::F32 | Type::F64) => {
                 by_width(ty, MOVSS_M32_X, MOVSD_M64_X)

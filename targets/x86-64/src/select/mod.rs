@@ -18,6 +18,7 @@ mod float;
 mod memory;
 mod multiply;
 mod sizes;
+pub mod vector;
 mod x87;
 
 use std::ops::{Deref, DerefMut};
@@ -66,8 +67,8 @@ impl Selection for X86_64 {
         bounds::of(function, inst)
     }
 
-    fn intrinsic(&self, _: &mut Builder, name: &str, _: &[VReg], _: &[Type]) -> Result<Results> {
-        Err(Error::unsupported(format_args!("the intrinsic 'llvm.{name}'")))
+    fn intrinsic(&self, builder: &mut Builder, name: &str, arguments: &[VReg], results: &[Type]) -> Result<Results> {
+        vector::intrinsics::translate(builder, name, arguments, results)
     }
 }
 
@@ -87,14 +88,15 @@ impl Select<'_, '_> {
             op::BRANCH_IF => self.branch(inst),
             op::CALL => self.call(inst),
             op::RETURN => self.function.set_opcode(inst, crate::opcodes::RET),
-            _ if opcode > op::CMPXCHG && opcode != op::INTRINSIC => return self.control(inst),
+            op::INTRINSIC => vector::intrinsics::select(self.selector, inst),
+            _ if opcode > op::CMPXCHG => return self.control(inst),
             _ => {
                 let types =
                     self.function.operands(inst).iter().filter_map(Operand::as_virtual).take(2).map(|it| self.ty(it));
                 return match types.filter(|ty| !ty.is_integer()).max_by_key(|&ty| (ty.is_vector(), ty == Type::F80)) {
                     None => self.integer_instruction(inst),
                     Some(Type::F80) => self.x87_instruction(inst),
-                    Some(ty) if ty.is_vector() => Err(self.cannot_select(inst)),
+                    Some(ty) if ty.is_vector() => self.vector_instruction(inst),
                     Some(_) => self.float_instruction(inst),
                 };
             }

@@ -1,0 +1,115 @@
+//! Emits vector instructions by their SSE names, for registers of either width.
+//!
+//! Loads and constants are left in registers here: the peephole pass folds those that have one use.
+
+use llc_isel::select::Selector;
+use llc_machine_ir::{Features, Leaf, Opcode, Operand, Type, VReg, op};
+use smallvec::SmallVec;
+
+use crate::features::AVX;
+use crate::opcodes::*;
+
+pub(super) struct Code<'a, 'f> {
+    pub selector: &'a mut Selector<'f>,
+    pub is_wide: bool,
+}
+
+/// The form of an SSE opcode that a function with these features uses.
+pub(super) fn encoded(opcode: Opcode, features: Features) -> Opcode {
+    opcode.vex_form().filter(|_| features.contains(AVX)).unwrap_or(opcode)
+}
+
+impl<'f> Code<'_, 'f> {
+    pub fn has(&self, features: Features) -> bool {
+        self.selector.function.has_features(features)
+    }
+
+    pub fn narrow(&mut self) -> Code<'_, 'f> {
+        Code { selector: self.selector, is_wide: false }
+    }
+
+    fn ty(&self) -> Type {
+        Type::vector(Type::I64, if self.is_wide { 4 } else { 2 })
+    }
+
+    /// An opcode that has no wide form is taken to be one.
+    pub fn form(&self, opcode: Opcode) -> Opcode {
+        encoded(opcode.wide_form().filter(|_| self.is_wide).unwrap_or(opcode), self.selector.function.options.features)
+    }
+
+    /// An instruction whose result is of type `ty`.
+    pub fn typed(&mut self, opcode: Opcode, ty: Type, inputs: &[VReg], immediate: Option<u8>) -> VReg {
+        let registers = inputs.iter().map(|&input| Operand::read(self.holder(input)));
+        let sources: SmallVec<[Operand; 4]> = registers.chain(immediate.map(|it| Operand::Imm(it.into()))).collect();
+        self.selector.value(self.form(opcode), ty, &sources)
+    }
+
+    pub fn operation(&mut self, opcode: Opcode, inputs: &[VReg]) -> VReg {
+        self.typed(opcode, self.ty(), inputs, None)
+    }
+
+    pub fn unary(&mut self, opcode: Opcode, value: VReg) -> VReg {
+        self.operation(opcode, &[value])
+    }
+
+    pub fn binary(&mut self, opcode: Opcode, left: VReg, right: VReg) -> VReg {
+        self.operation(opcode, &[left, right])
+    }
+
+    pub fn with_immediate(&mut self, opcode: Opcode, inputs: &[VReg], immediate: u8) -> VReg {
+        self.typed(opcode, self.ty(), inputs, Some(immediate))
+    }
+
+    /// The register that has a value's bits, behind operations that change none of those that are defined.
+    pub fn holder(&self, mut value: VReg) -> VReg {
+        const MOST_STEPS: usize = 6;
+        let function = &*self.selector.function;
+        for _ in 0..MOST_STEPS {
+            let Some((opcode, def)) = self.selector.def(value).filter(|_| function.ty(value).is_vector()) else {
+                break;
+            };
+            let (input, is_float) = (|index| function.vreg(def, index), function.ty(value).element().is_float());
+            value = match opcode {
+                op::BITCAST => input(1),
+                op::HALF if function.imm(def, 2) == 0 => input(1),
+                op::CONCAT if self.is_undefined(input(2)) => input(1),
+                op::INSERT_ELEMENT if is_float && self.is_undefined(input(1)) && self.is(input(3), 0) => input(2),
+                op::BUILD_VECTOR if is_float && function.virtual_reads(def).skip(1).all(|it| self.is_undefined(it)) => {
+                    input(1)
+                }
+                _ => break,
+            };
+        }
+        value
+    }
+
+    pub fn is_undefined(&self, value: VReg) -> bool {
+        self.selector.function.leaf(value) == Some(Leaf::Undefined)
+    }
+
+    pub fn is(&self, value: VReg, constant: i64) -> bool {
+        self.selector.constant(value) == Some(constant)
+    }
+
+    pub fn zero(&mut self) -> VReg {
+        self.selector.new_constant(self.ty(), 0)
+    }
+
+    pub fn splat(&mut self, element: Type, lane: i64) -> VReg {
+        self.selector.new_constant(Type::vector(element, self.ty().bits() / element.bits()), lane)
+    }
+
+    /// A constant, given the value of each byte.
+    pub fn constant(&mut self, byte: impl Fn(usize) -> u8) -> VReg {
+        let ty = self.ty();
+        let word = |index: usize| u64::from_le_bytes(std::array::from_fn(|offset| byte(8 * index + offset)));
+        let words = self.selector.function.add_words((0..ty.lanes() as usize).map(word));
+        self.selector.function.new_leaf(ty, Leaf::Words(words))
+    }
+
+    /// Each bit from `if_set` or `if_clear`, as that of `mask` is.
+    pub fn select_bits(&mut self, mask: VReg, if_set: VReg, if_clear: VReg) -> VReg {
+        let (kept, others) = (self.binary(PAND_X_X, if_set, mask), self.binary(PANDN_X_X, mask, if_clear));
+        self.binary(POR_X_X, kept, others)
+    }
+}
