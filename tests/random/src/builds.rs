@@ -1,0 +1,47 @@
+//! The ways to turn a program into its output.
+
+use std::path::Path;
+use std::process::Command;
+
+const TIME_LIMIT_SECONDS: &str = "60";
+
+/// A compiler that takes `llc`'s flags, with a target and more flags.
+pub struct Build {
+    pub compiler: String,
+    pub target: String,
+    pub flags: String,
+    /// Whether it is there only to be compared with.
+    pub is_oracle: bool,
+}
+
+impl Build {
+    pub fn describe(&self) -> String {
+        format!("{} -mtriple={} {}", self.compiler, self.target, self.flags)
+    }
+
+    /// What the program in `source` prints, or which step failed. Files are made beside it.
+    pub fn output(&self, source: &Path) -> Result<String, String> {
+        let [source, object, program] = ["ll", "o", "exe"].map(|it| source.with_extension(it).display().to_string());
+        let triple = format!("-mtriple={}-linux-gnu", self.target);
+        let mut compile =
+            vec![&self.compiler[..], &triple, "-relocation-model=pic", "-filetype=obj", &source, "-o", &object];
+        compile.extend(self.flags.split_whitespace());
+        run(&compile)?;
+        let is_host = self.target == std::env::consts::ARCH;
+        let linker = if is_host { "cc".into() } else { format!("{}-linux-gnu-gcc", self.target) };
+        let position = if self.flags.contains("=static") { "-no-pie" } else { "-pie" };
+        run(&[&linker, position, &object, "-lm", "-o", &program])?;
+        let (emulator, libraries) = (format!("qemu-{}", self.target), format!("/usr/{}-linux-gnu", self.target));
+        if is_host { run(&[&program]) } else { run(&[&emulator, "-L", &libraries, &program]) }
+    }
+}
+
+fn run(command: &[&str]) -> Result<String, String> {
+    let output = Command::new("timeout").arg(TIME_LIMIT_SECONDS).args(command).output();
+    let output = output.map_err(|error| format!("{} cannot be run: {error}", command[0]))?;
+    if !output.status.success() {
+        let message: String = String::from_utf8_lossy(&output.stderr).split_inclusive('\n').take(6).collect();
+        return Err(format!("{} ended with {}\n{message}", command[0], output.status));
+    }
+    Ok(String::from_utf8_lossy(&output.stdout).into())
+}

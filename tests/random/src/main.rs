@@ -1,0 +1,139 @@
+//! The random tester: generates programs whose results are defined, and compares the results of different builds.
+
+mod builds;
+mod expression;
+mod program;
+mod types;
+
+use std::ops::Range;
+use std::process::ExitCode;
+
+use crate::builds::Build;
+use crate::types::Subset;
+
+const USAGE: &str = "\
+usage: llc-random [options] [-- FLAGS...]
+
+Each FLAGS is one build of every program, such as '-O2 -regalloc=fast'. The default is -O0, -O3, and -O2 with all
+limits at their minimum.
+
+  --llc PATH        the compiler under test (target/debug/llc-rs)
+  --oracle PATH     another compiler that takes llc's flags, such as llc-22, which must agree
+  --targets A,B     the architectures (the host's); the others run under QEMU
+  --seeds FROM..TO  the programs (0..20)
+  --subset NAME     the types: plain, scalar (integers of any width too) or all (vectors too; the default)
+  --print           writes the first program to standard output instead";
+
+const DEFAULT_FLAGS: [&str; 3] = ["-O0", "-O3", "-O2 -minimal-limits -relocation-model=static"];
+
+struct Options {
+    compiler: String,
+    oracle: Option<String>,
+    targets: String,
+    seeds: Range<u64>,
+    subset: Subset,
+    prints: bool,
+    flags: Vec<String>,
+}
+
+impl Options {
+    fn parse(mut arguments: impl Iterator<Item = String>) -> Option<Options> {
+        let mut options = Options {
+            compiler: "target/debug/llc-rs".into(),
+            oracle: None,
+            targets: std::env::consts::ARCH.into(),
+            seeds: 0..20,
+            subset: Subset::All,
+            prints: false,
+            flags: DEFAULT_FLAGS.map(String::from).into(),
+        };
+        while let Some(name) = arguments.next() {
+            match &name[..] {
+                "--llc" => options.compiler = arguments.next()?,
+                "--oracle" => options.oracle = Some(arguments.next()?),
+                "--targets" => options.targets = arguments.next()?,
+                "--seeds" => options.seeds = parse_range(&arguments.next()?)?,
+                "--subset" => options.subset = parse_subset(&arguments.next()?)?,
+                "--print" => options.prints = true,
+                "--" => options.flags = arguments.by_ref().collect(),
+                _ => return None,
+            }
+        }
+        Some(options)
+    }
+
+    fn builds(&self) -> Vec<Build> {
+        let oracle = |compiler: &String| Build {
+            compiler: compiler.clone(),
+            target: std::env::consts::ARCH.into(),
+            flags: "-O1".into(),
+            is_oracle: true,
+        };
+        let mut builds: Vec<_> = self.oracle.iter().map(oracle).collect();
+        for target in self.targets.split(',') {
+            builds.extend(self.flags.iter().map(|flags| Build {
+                compiler: self.compiler.clone(),
+                target: target.into(),
+                flags: format!("{flags} -verify-machineinstrs"),
+                is_oracle: false,
+            }));
+        }
+        builds
+    }
+}
+
+fn parse_range(text: &str) -> Option<Range<u64>> {
+    let (start, end) = text.split_once("..")?;
+    Some(start.parse().ok()?..end.parse().ok()?)
+}
+
+fn parse_subset(name: &str) -> Option<Subset> {
+    match name {
+        "plain" => Some(Subset::Plain),
+        "scalar" => Some(Subset::Scalar),
+        "all" => Some(Subset::All),
+        _ => None,
+    }
+}
+
+fn main() -> ExitCode {
+    let Some(options) = Options::parse(std::env::args().skip(1)) else {
+        eprintln!("{USAGE}");
+        return ExitCode::from(2);
+    };
+    if options.prints {
+        print!("{}", program::generate(options.seeds.start, options.subset));
+        return ExitCode::SUCCESS;
+    }
+    let (builds, mut failures) = (options.builds(), 0);
+    for seed in options.seeds.clone() {
+        if let Err(reason) = check(&program::generate(seed, options.subset), &builds) {
+            println!("seed {seed}: {}", reason.trim_end());
+            failures += 1;
+        }
+    }
+    println!("{failures} of {} programs failed", options.seeds.count());
+    ExitCode::from(u8::from(failures > 0))
+}
+
+fn check(program: &str, builds: &[Build]) -> Result<(), String> {
+    let folder = tempfile::tempdir().map_err(|error| error.to_string())?;
+    let source = folder.path().join("program.ll");
+    std::fs::write(&source, program).map_err(|error| error.to_string())?;
+    let mut first: Option<(&Build, String)> = None;
+    for build in builds {
+        let output = match build.output(&source) {
+            Ok(output) => output,
+            // LLVM itself cannot compile some conversions of very wide integers.
+            Err(_) if build.is_oracle => continue,
+            Err(reason) => return Err(format!("{}: {reason}", build.describe())),
+        };
+        let (reference, expected) = first.get_or_insert_with(|| (build, output.clone()));
+        if output != *expected {
+            let (one, other) =
+                expected.lines().zip(output.lines()).find(|(one, other)| one != other).unwrap_or_default();
+            return Err(format!("\n  {one}  {}\n  {other}  {}", reference.describe(), build.describe()));
+        }
+    }
+    Ok(())
+}
