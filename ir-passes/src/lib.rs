@@ -6,10 +6,12 @@
 mod address;
 mod analyses;
 pub mod codegen;
+mod edges;
 mod expand;
+mod library;
 
 pub use analyses::Analyses;
-use llc_ir::{Body, Limits, Module, Statistics, TargetInfo};
+use llc_ir::{AttributeKind, Body, Limits, Module, Statistics, TargetInfo};
 
 /// One function, and all that a pass may consult.
 pub struct Context<'a> {
@@ -19,4 +21,9 @@ pub struct Context<'a> {
     pub analyses: &'a mut Analyses,
     pub statistics: &'a mut Statistics,
     pub limits: Limits,
+}
+
+fn optimizes_for_size(module: &Module, body: &Body) -> bool {
+    let attributes = &module.attributes_of(body.function()).function;
+    attributes.has(AttributeKind::OptSize) || attributes.has(AttributeKind::MinSize)
 }

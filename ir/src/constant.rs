@@ -137,6 +137,10 @@ impl ConstantPool {
         self.entries[id].0
     }
 
+    pub(crate) fn has_global(&self, ty: Type, global: GlobalId) -> bool {
+        self.interned.contains_key(&(ty, Constant::Global(global)))
+    }
+
     /// Adds `constant` in its one form: integers are cut to their width, an integer or float of vector type becomes a
     /// splat, and uniform aggregates become `Zero`, `Undef`, `Poison` or `Splat`.
     pub fn intern(&mut self, ty: Type, constant: Constant) -> ConstantId {

@@ -44,7 +44,7 @@ pub use metadata::*;
 pub use module::{BodySource, Module};
 pub use operation::*;
 pub use pass::{Changed, Limits, Statistic, Statistics};
-pub use target::{AtomicUpdate, TargetInfo};
+pub use target::{AddressMode, AtomicUpdate, TargetInfo};
 pub use ty::{CompoundId, FloatKind, Type};
 pub use type_table::{Compound, FunctionType, StructType, TypeTable};
 

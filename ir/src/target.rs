@@ -15,6 +15,21 @@ pub trait TargetInfo {
 
     /// The width of the narrowest vector register.
     fn min_vector_bits(&self) -> u32;
+
+    /// Whether a load or store of `accessed` can form this address by itself.
+    fn has_address_mode(&self, mode: AddressMode, accessed: Type) -> bool;
+
+    /// Whether one instruction takes the square root of a `ty`.
+    fn has_square_root(&self, ty: Type) -> bool;
+}
+
+/// The address `base + index * scale + offset`, where the base and the index are registers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct AddressMode {
+    pub has_base: bool,
+    /// Zero if there is no index.
+    pub scale: i64,
+    pub offset: i64,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

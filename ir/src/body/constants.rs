@@ -52,6 +52,11 @@ impl Body {
         self.constant(module.globals[global].pointer_type(), Constant::Global(global))
     }
 
+    /// Whether the body has, or once had, `global` among its constants.
+    pub fn mentions(&self, module: &Module, global: GlobalId) -> bool {
+        self.constants.has_global(module.globals[global].pointer_type(), global)
+    }
+
     /// The address of the symbol `name`: the module's global if it has one, so that a symbol has one description.
     pub fn external(&mut self, module: &Module, name: &'static str) -> Value {
         match module.find_global(name) {

@@ -1,6 +1,6 @@
 //! Recognizes instructions that are nothing but a value, and so may be moved or shared.
 
-use llc_machine_ir::{Inst, MachineFunction, Operand, Properties, VReg, op};
+use llc_machine_ir::{Inst, MachineFunction, Operand, Properties, SlotKind, VReg, op};
 
 /// The one result of an instruction that depends only on its virtual registers and, if it loads, on memory. It may
 /// still [set flags that are read](sets_live_flags).
@@ -12,7 +12,12 @@ pub(super) fn sole_result(function: &MachineFunction, inst: Inst) -> Option<VReg
         return None;
     }
     let (first, rest) = function.operands(inst).split_first()?;
-    let is_input = |operand: &Operand| operand.as_reg().is_none_or(|it| !it.is_def() && it.reg.as_virtual().is_some());
+    let is_input = |operand: &Operand| match *operand {
+        Operand::Reg(operand) => !operand.is_def() && operand.reg.as_virtual().is_some(),
+        // The outgoing arguments move with the stack pointer.
+        Operand::Slot(slot) => !function.frame.has_dynamic_size || function.frame.slots[slot].kind != SlotKind::Outgoing,
+        _ => true,
+    };
     first.virtual_def().filter(|_| rest.iter().all(is_input))
 }
 

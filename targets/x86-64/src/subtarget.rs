@@ -1,6 +1,6 @@
 //! What passes on LLVM IR need to know of x86-64.
 
-use llc_ir::{AtomicOp, AtomicUpdate, TargetInfo, Type};
+use llc_ir::{AddressMode, AtomicOp, AtomicUpdate, TargetInfo, Type};
 use llc_machine_ir::Features;
 
 use crate::features;
@@ -40,5 +40,15 @@ impl TargetInfo for Subtarget {
 
     fn min_vector_bits(&self) -> u32 {
         128
+    }
+
+    fn has_address_mode(&self, mode: AddressMode, _: Type) -> bool {
+        // Without a base, the index can stand in for it as well.
+        let has_scale = matches!(mode.scale, 0 | 1 | 2 | 4 | 8) || (!mode.has_base && matches!(mode.scale, 3 | 5 | 9));
+        has_scale && i32::try_from(mode.offset).is_ok()
+    }
+
+    fn has_square_root(&self, ty: Type) -> bool {
+        matches!(ty, Type::F32 | Type::F64 | Type::F80)
     }
 }

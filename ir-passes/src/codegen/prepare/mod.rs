@@ -1,0 +1,23 @@
+//! `codegenprepare`: gives IR the shapes that select well.
+//!
+//! The selector sees the whole function, and so brings compares and address arithmetic to their users by itself. What is
+//! left for this pass changes the control flow, or joins two instructions into one with two results.
+
+mod forwarding;
+mod indirect_targets;
+mod overflow;
+mod tail_calls;
+
+use llc_ir::{Changed, Result};
+
+use crate::Context;
+
+pub fn run(context: &mut Context) -> Result<Changed> {
+    let mut changed = Changed::Nothing;
+    for step in [overflow::form, forwarding::remove, tail_calls::duplicate_returns, indirect_targets::separate] {
+        let change = step(context);
+        context.analyses.invalidate(change);
+        changed |= change;
+    }
+    Ok(changed)
+}
