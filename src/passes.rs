@@ -74,6 +74,11 @@ static PIPELINE: &[Row] = pipeline! {
     pass("atomic-expand", "Expand Atomic instructions", ALL, Ir, ir::atomics::run);
     pass("scalarize-masked-mem-intrin", "Scalarize Masked Memory Intrinsics", ALL, Ir, ir::masked_memory::run);
     pass("expand-reductions", "Expand reduction intrinsics", ALL, Ir, ir::reductions::run);
+    pass("loop-reduce", "Loop Strength Reduction", O1..=O3, Ir, ir::loop_reduce::run);
+    pass("expand-memcmp|expandmemcmp", "Expand memcmp() to load/stores", O1..=O3, Ir, ir::memory_compare::run);
+    pass("partially-inline-libcalls", "Partially inline calls to library functions", O1..=O3, Ir, ir::square_root::run);
+    pass("select-optimize", "Optimize selects", O1..=O3, Ir, ir::selects::run);
+    pass("codegenprepare", "CodeGen Prepare", O1..=O3, Ir, ir::prepare::run);
     pass("dwarf-eh-prepare|dwarfehprepare", "Exception handling preparation", ALL, Ir, ir::resume::run);
     pass("stack-protector", "Insert stack protectors", ALL, Ir, ir::stack_protector::run);
 

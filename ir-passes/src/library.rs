@@ -29,7 +29,8 @@ impl Library {
         let callee = body.direct_callee(value).filter(|_| matches!(body.operation(value), Operation::Call(_)))?;
         let &(_, name) = self.0.iter().find(|&&(id, _)| id == callee)?;
         let site = body.call_site(value);
-        let is_plain = site.convention == CallingConvention::C && site.tail != TailKind::MustTail && site.bundles.is_empty();
+        let is_plain =
+            site.convention == CallingConvention::C && site.tail != TailKind::MustTail && site.bundles.is_empty();
         let has = |kind| body.call_has(module, value, kind);
         (is_plain && !has(AttributeKind::NoBuiltin) && !has(AttributeKind::StrictFp)).then_some(name)
     }

@@ -58,7 +58,9 @@ impl Comparison {
         let size = WORD_BYTES.min(1 << self.bytes.ilog2());
         let offsets = (0..self.bytes).step_by(size as usize).map(|offset| offset.min(self.bytes - size));
         let ty = Type::integer(8 * size as u32);
-        offsets.map(|offset| self.pointers.map(|pointer| load(builder, ty, pointer, offset, self.needs_order))).collect()
+        offsets
+            .map(|offset| self.pointers.map(|pointer| load(builder, ty, pointer, offset, self.needs_order)))
+            .collect()
     }
 
     /// One if any byte differs, and else zero.
@@ -112,7 +114,8 @@ fn load(builder: &mut Builder, ty: Type, pointer: Value, offset: u64, is_ordered
 /// The bytes of a string literal, or of a like array.
 fn constant_bytes<'m>(module: &'m Module, body: &Body, pointer: Value) -> Option<&'m [u8]> {
     let global = &module.globals[body.as_global(pointer)?];
-    let variable = global.as_variable().filter(|variable| variable.is_constant && !variable.is_externally_initialized)?;
+    let variable =
+        global.as_variable().filter(|variable| variable.is_constant && !variable.is_externally_initialized)?;
     let is_final = global.linkage.is_local() && module.types.as_array(global.value_type)?.0 == Type::I8;
     match &module.constants[variable.initializer?] {
         Constant::Data(bytes) if is_final => Some(bytes),

@@ -15,7 +15,9 @@ pub(super) fn sole_result(function: &MachineFunction, inst: Inst) -> Option<VReg
     let is_input = |operand: &Operand| match *operand {
         Operand::Reg(operand) => !operand.is_def() && operand.reg.as_virtual().is_some(),
         // The outgoing arguments move with the stack pointer.
-        Operand::Slot(slot) => !function.frame.has_dynamic_size || function.frame.slots[slot].kind != SlotKind::Outgoing,
+        Operand::Slot(slot) => {
+            !function.frame.has_dynamic_size || function.frame.slots[slot].kind != SlotKind::Outgoing
+        }
         _ => true,
     };
     first.virtual_def().filter(|_| rest.iter().all(is_input))

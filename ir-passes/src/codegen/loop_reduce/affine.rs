@@ -91,7 +91,13 @@ impl Recurrences {
     }
 
     /// Adds `factor` times `value` to `sum`, if that leaves it affine.
-    pub fn accumulate(&self, body: &Body, shape: &Shape, sum: &mut Affine, (value, factor): (Value, i64)) -> Option<()> {
+    pub fn accumulate(
+        &self,
+        body: &Body,
+        shape: &Shape,
+        sum: &mut Affine,
+        (value, factor): (Value, i64),
+    ) -> Option<()> {
         match self.get(value) {
             Some(known) => sum.add(&known.affine, factor),
             None if shape.is_invariant(body, value) => sum.start.add(&Linear::of(body, value)?, factor),
@@ -118,7 +124,8 @@ impl Recurrences {
     }
 
     fn of_product(&self, body: &Body, shape: &Shape, instruction: Value) -> Option<Affine> {
-        let (Operation::Binary(BinaryOp::Mul), &[left, right]) = (body.operation(instruction), body.operands(instruction))
+        let (Operation::Binary(BinaryOp::Mul), &[left, right]) =
+            (body.operation(instruction), body.operands(instruction))
         else {
             return None;
         };

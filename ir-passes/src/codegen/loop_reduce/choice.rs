@@ -190,7 +190,9 @@ impl Model<'_> {
                 Kind::Outside => {}
             }
         }
-        for Group { affine: Affine { step, .. }, .. } in survey.groups.iter().filter(|group| group.kind == Kind::Address) {
+        for Group { affine: Affine { step, .. }, .. } in
+            survey.groups.iter().filter(|group| group.kind == Kind::Address)
+        {
             offer(Affine { start: Linear::default(), step: step.clone() }, Type::I64);
             if let Some(counter) = &survey.counter
                 && let Some(factor) = counter.factor_for(self.shape, &survey.groups, step)
@@ -274,7 +276,10 @@ impl Model<'_> {
         let scale = if has_base || formula.factor != 1 { formula.factor } else { 0 };
         let fits = |access: &Use| {
             let offset = rest.constant.wrapping_add(access.offset);
-            self.target.has_address_mode(AddressMode { has_base: has_base || scale == 0, scale, offset }, access.accessed(self.body))
+            self.target.has_address_mode(
+                AddressMode { has_base: has_base || scale == 0, scale, offset },
+                access.accessed(self.body),
+            )
         };
         let computed = if group.uses.iter().all(fits) {
             if scale == 0 { 0 } else { INDEX * group.uses.len().min(8) as Cost }

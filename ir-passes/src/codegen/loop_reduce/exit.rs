@@ -34,7 +34,12 @@ impl Counter {
         let stride = step.as_constant()?;
         if group.bits == 64 {
             let is_bounded = is_small_sum(body, start) || has_one_way_out(module, body, shape);
-            return is_bounded.then(|| Counter { group: index, wide: group.affine.clone(), distance: None, needs_sweep: true });
+            return is_bounded.then(|| Counter {
+                group: index,
+                wide: group.affine.clone(),
+                distance: None,
+                needs_sweep: true,
+            });
         }
         // Any other stride could meet the bound only after going round.
         if group.bits > 32 || !stride.unsigned_abs().is_power_of_two() {
@@ -54,7 +59,11 @@ impl Counter {
         let stride = step.as_constant()?.unsigned_abs();
         let sweeps = |group: &Group| {
             group.kind == Kind::Address
-                && group.affine.step.as_constant().is_some_and(|own| (stride..=LONGEST_STEP).contains(&own.unsigned_abs()))
+                && group
+                    .affine
+                    .step
+                    .as_constant()
+                    .is_some_and(|own| (stride..=LONGEST_STEP).contains(&own.unsigned_abs()))
                 && group.uses.iter().any(|access| shape.always_runs(access.place.block))
         };
         let is_safe = stride <= LONGEST_STEP && (!self.needs_sweep || groups.iter().any(sweeps));
@@ -78,8 +87,10 @@ fn ends_loop(body: &Body, shape: &Shape, group: &Group) -> bool {
 fn has_one_way_out(module: &Module, body: &Body, shape: &Shape) -> bool {
     let exits = shape.blocks().iter().flat_map(|&block| body.successors(block)).filter(|&&to| !shape.contains(to));
     let goes_on = |instruction| match body.operation(instruction) {
-        Operation::Call(_) => body.call_has(module, instruction, llc_ir::AttributeKind::WillReturn)
-            && body.call_has(module, instruction, llc_ir::AttributeKind::NoUnwind),
+        Operation::Call(_) => {
+            body.call_has(module, instruction, llc_ir::AttributeKind::WillReturn)
+                && body.call_has(module, instruction, llc_ir::AttributeKind::NoUnwind)
+        }
         operation => operation.access().is_none_or(|access| access.is_plain()),
     };
     exits.count() == 1
@@ -94,7 +105,8 @@ fn is_small_number(number: i64) -> bool {
 pub fn is_small_sum(body: &Body, sum: &Linear) -> bool {
     is_small_number(sum.constant)
         && sum.terms.iter().all(|&(term, factor)| {
-            factor.unsigned_abs() <= SMALL_FACTOR && matches!(term, Term::Value(value) if is_small(body, value, SMALL_DEPTH))
+            factor.unsigned_abs() <= SMALL_FACTOR
+                && matches!(term, Term::Value(value) if is_small(body, value, SMALL_DEPTH))
         })
 }
 

@@ -30,7 +30,10 @@ const MOST_GROUPS: usize = 48;
 
 pub fn run(context: &mut Context) -> Result<Changed> {
     let (module, body) = (context.module, &mut *context.body);
-    if !body.contents().has(Opcode::Phi) || module.layout().pointer_bits(0) != 64 || !has_cycles(context.analyses.cfg(body)) {
+    if !body.contents().has(Opcode::Phi)
+        || module.layout().pointer_bits(0) != 64
+        || !has_cycles(context.analyses.cfg(body))
+    {
         return Ok(Changed::Nothing);
     }
     let (loops, dominators) = (context.analyses.loops(body), context.analyses.dominators(body));
@@ -91,8 +94,9 @@ impl<'a> Shape<'a> {
         let header = loops.header(id);
         let &[first, second] = body.block_operands(body.phis(header).next()?) else { return None };
         let (entering, latch) = if loops.contains(id, first) { (second, first) } else { (first, second) };
-        let is_plain =
-            |block| matches!(body.operation(body.terminator(block)), Operation::Jump | Operation::Branch | Operation::Switch);
+        let is_plain = |block| {
+            matches!(body.operation(body.terminator(block)), Operation::Jump | Operation::Branch | Operation::Switch)
+        };
         (is_plain(entering) && is_plain(latch)).then_some(Shape { loops, dominators, id, header, entering, latch })
     }
 

@@ -14,11 +14,17 @@ use super::{Place, Shape};
 use crate::edges::split_edge;
 
 /// `replacements` is told which new values take the place of old ones, for the sake of debug records.
-pub fn apply(module: &Module, body: &mut Body, shape: &Shape, survey: &Survey, plan: &Plan, replacements: &mut Replacements) {
+pub fn apply(
+    module: &Module,
+    body: &mut Body,
+    shape: &Shape,
+    survey: &Survey,
+    plan: &Plan,
+    replacements: &mut Replacements,
+) {
     let latch_end = body.terminator(shape.latch);
     survey.latch_compare.into_iter().for_each(|compare| body.move_before(latch_end, compare));
-    let mut rewriter =
-        Rewriter { module, body, shape, survey, preheader: shape.entering, invariants: Vec::new() };
+    let mut rewriter = Rewriter { module, body, shape, survey, preheader: shape.entering, invariants: Vec::new() };
 
     // The variable that is tested comes last, so that the flags of its increment reach the branch.
     let mut order: SmallVec<[usize; 8]> = (0..plan.choices.len()).collect();
@@ -77,7 +83,11 @@ impl Rewriter<'_> {
             phi
         });
         let mut builder = Builder::before(self.module, self.body, candidate.early_increment.unwrap_or(*anchor));
-        let next = if ty == Type::PTR { builder.gep(Type::I8, phi, &[step]) } else { builder.binary(BinaryOp::Add, phi, step) };
+        let next = if ty == Type::PTR {
+            builder.gep(Type::I8, phi, &[step])
+        } else {
+            builder.binary(BinaryOp::Add, phi, step)
+        };
         if candidate.early_increment.is_none() {
             *anchor = next;
         }
@@ -88,7 +98,8 @@ impl Rewriter<'_> {
     fn serve(&mut self, group: &Group, formula: &Formula, variable: &Variable) {
         let (shape, ty) = (self.shape, self.body.ty(group.value));
         let at = |place: Place| {
-            let current = if shape.precedes(variable.candidate.increment, place) { variable.next } else { variable.phi };
+            let current =
+                if shape.precedes(variable.candidate.increment, place) { variable.next } else { variable.phi };
             (current, formula.rest_at(shape, group.kind, variable.candidate, place))
         };
         let mut shared = None;
@@ -182,7 +193,14 @@ impl Rewriter<'_> {
 
     /// Computes `variable + rest` before `anchor`. A pointer is derived only from `root` or from the variable, since
     /// later passes take its base for the object that it points into.
-    fn sum(&mut self, anchor: Value, ty: Type, root: Option<Value>, variable: Option<(Value, i64)>, rest: &Linear) -> Value {
+    fn sum(
+        &mut self,
+        anchor: Value,
+        ty: Type,
+        root: Option<Value>,
+        variable: Option<(Value, i64)>,
+        rest: &Linear,
+    ) -> Value {
         let integer = if ty == Type::PTR { Type::I64 } else { ty };
         let mut parts: SmallVec<[(Value, i64); 4]> = SmallVec::new();
         for &(term, factor) in &rest.terms {

@@ -64,7 +64,8 @@ impl<'a> Survey<'a> {
         for &block in shape.blocks() {
             for instruction in body.instructions(block) {
                 ordinal += 1;
-                let place = if Some(instruction) == latch_compare { Place::end_of(block) } else { Place { block, ordinal } };
+                let place =
+                    if Some(instruction) == latch_compare { Place::end_of(block) } else { Place { block, ordinal } };
                 let operation = body.operation(instruction);
                 has_calls |= operation.call_site().is_some() && body.intrinsic_of(module, instruction).is_none();
                 let is_reader = if operation == Operation::Phi {
@@ -102,7 +103,8 @@ impl<'a> Survey<'a> {
         }
         for (operand, &value) in body.operands(user).iter().enumerate() {
             let is_address = matches!((operation, operand), (Operation::Load(_), 0) | (Operation::Store(_), 1));
-            let place = if operation == Operation::Phi { Place::end_of(body.block_operands(user)[operand]) } else { place };
+            let place =
+                if operation == Operation::Phi { Place::end_of(body.block_operands(user)[operand]) } else { place };
             let kind = if is_address { Kind::Address } else { Kind::Value };
             self.note(body, kind, value, Use { user, operand, place, offset: 0 });
         }
@@ -177,5 +179,6 @@ impl Use {
 fn latch_compare(body: &Body, shape: &Shape, users: &Users) -> Option<Value> {
     let condition = *body.operands(body.terminator(shape.latch)).first()?;
     let is_compare = matches!(body.operation(condition), Operation::ICmp(_));
-    (is_compare && body.block_of(condition) == Some(shape.latch) && users.get(condition).len() == 1).then_some(condition)
+    (is_compare && body.block_of(condition) == Some(shape.latch) && users.get(condition).len() == 1)
+        .then_some(condition)
 }

@@ -31,8 +31,10 @@ pub(super) fn remove(context: &mut Context) -> Changed {
             continue;
         }
         // Each input must be a phi of the block, and no other use of one may remain.
-        let inputs: Option<SmallVec<[Value; 4]>> = body.phis(successor).map(|phi| body.incoming_from(phi, block)).collect();
-        let Some(inputs) = inputs.filter(|inputs| inputs.iter().all(|&input| body.block_of(input) == Some(block))) else {
+        let inputs: Option<SmallVec<[Value; 4]>> =
+            body.phis(successor).map(|phi| body.incoming_from(phi, block)).collect();
+        let Some(inputs) = inputs.filter(|inputs| inputs.iter().all(|&input| body.block_of(input) == Some(block)))
+        else {
             continue;
         };
         let use_count = |phi| uses.get_or_insert_with(|| UseCounts::of(body)).get(phi) as usize;

@@ -60,14 +60,16 @@ impl Below {
         let reads = |reader: Value, value| body.operands(reader).contains(&value);
         let later = std::iter::successors(body.next(self.compare), |&value| body.next(value));
         let user = later.take(LONGEST_DISTANCE).find(|&later| reads(later, self.compare))?;
-        let earlier = || std::iter::successors(body.previous(user), |&value| body.previous(value)).take(LONGEST_DISTANCE);
+        let earlier =
+            || std::iter::successors(body.previous(user), |&value| body.previous(value)).take(LONGEST_DISTANCE);
         let arithmetic = earlier().find(|&earlier| self.is_carry_of(body, earlier))?;
         let mut between = earlier().take_while(|&earlier| earlier != arithmetic);
         between.all(|other| other == self.compare || !reads(other, arithmetic)).then_some((arithmetic, user))
     }
 
     fn is_carry_of(self, body: &Body, arithmetic: Value) -> bool {
-        let (Operation::Binary(operation), &[left, right]) = (body.operation(arithmetic), body.operands(arithmetic)) else {
+        let (Operation::Binary(operation), &[left, right]) = (body.operation(arithmetic), body.operands(arithmetic))
+        else {
             return false;
         };
         let high = self.high.map_or(Some(1), |high| body.as_signed(high));

@@ -17,7 +17,9 @@ pub(super) fn duplicate_returns(context: &mut Context) -> Changed {
         body.blocks().filter_map(|block| Some((block, returned_phi(module, body, block)?))).collect();
     for (exit, phi) in exits {
         let calls = |(result, block): (Option<Value>, Block)| {
-            final_tail_call(module, body, block).filter(|&call| result.is_none_or(|result| result == call)).map(|_| (result, block))
+            final_tail_call(module, body, block)
+                .filter(|&call| result.is_none_or(|result| result == call))
+                .map(|_| (result, block))
         };
         let (edge_count, callers): (usize, Vec<_>) = match phi {
             Some(phi) => {
@@ -29,7 +31,9 @@ pub(super) fn duplicate_returns(context: &mut Context) -> Changed {
                 (predecessors.len(), predecessors.iter().filter_map(|&block| calls((None, block))).collect())
             }
         };
-        if callers.is_empty() || module.attributes_of(body.function()).function.string("disable-tail-calls") == Some("true") {
+        if callers.is_empty()
+            || module.attributes_of(body.function()).function.string("disable-tail-calls") == Some("true")
+        {
             continue;
         }
         let (location, mut returning) = (body.location(body.terminator(exit)), EntitySet::new());
