@@ -148,9 +148,12 @@ impl Code<'_, '_> {
             return Some(self.binary(interleaving(lanes, half), first, second));
         }
         if lanes <= 8 && self.has(SSE41) && mask.is_in_place() {
-            let (opcode, mask) =
-                if lanes == 8 { (PBLENDW_X_X_I, mask.clone()) } else { (BLENDPS_X_X_I, mask.refined(4)) };
-            return Some(self.with_immediate(opcode, &inputs, second_input_bits(&mask)));
+            // `blendps` alone has bits of its own for the upper half.
+            let (opcode, bits) = match lanes {
+                8 => (PBLENDW_X_X_I, second_input_bits(mask)),
+                _ => (BLENDPS_X_X_I, second_input_bits(&mask.refined(4)) * if self.is_wide { 0x11 } else { 1 }),
+            };
+            return Some(self.with_immediate(opcode, &inputs, bits));
         }
         if lanes <= 4 && mask.matches(|lane| if lane == 0 { lanes } else { lane }) {
             return Some(self.binary(if lanes == 2 { MOVSD_X_X } else { MOVSS_X_X }, first, second));
