@@ -118,7 +118,7 @@ impl<'a> Manager<'a> {
         unit.function.reset(job.global, job.options);
         unit.load(job.global)?;
         let mut form = Form::Ir;
-        for step in self.steps.iter().filter(|step| step.pass.levels.contains(&job.options.level)) {
+        for step in self.steps.iter().filter(|step| step.pass.runs_with(&job.options)) {
             let pass = step.pass;
             unit.activity = pass.title;
             assert!(form >= pass.needs, "the pass needs {:?}, and the function is at {form:?}", pass.needs);

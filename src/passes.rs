@@ -10,7 +10,7 @@ use llc_ir::{Changed, Result};
 use llc_ir_passes::codegen as ir;
 use llc_isel as isel;
 use llc_machine_ir::OptLevel::{self, O0, O1, O3};
-use llc_machine_ir::Stage;
+use llc_machine_ir::{Options, RegisterAllocator, Stage};
 use llc_machine_passes::{frame, layout, ssa};
 use llc_regalloc as regalloc;
 use llc_x86_64 as x86;
@@ -25,19 +25,21 @@ macro_rules! pass {
             names: $names,
             title: $title,
             levels: $levels,
+            allocator: None,
             needs: form!($needs),
             gives: form!($($gives)? $needs),
             run: |unit| unit.$method(),
         }
     };
     ($names:literal, $title:literal, $levels:expr, Ir, $run:path) => {
-        Pass { run: |unit| $run(&mut unit.ir_context()), names: $names, title: $title, levels: $levels, needs: Form::Ir, gives: Form::Ir }
+        Pass { run: |unit| $run(&mut unit.ir_context()), names: $names, title: $title, levels: $levels, allocator: None, needs: Form::Ir, gives: Form::Ir }
     };
     ($names:literal, $title:literal, $levels:expr, $needs:ident $(=> $gives:ident)?, $($run:ident)::+ $(($field:ident))?) => {
         Pass {
             names: $names,
             title: $title,
             levels: $levels,
+            allocator: None,
             needs: form!($needs),
             gives: form!($($gives)? $needs),
             run: |unit| $($run)::+(&mut unit.function, &mut unit.analyses $(, unit.$field)?).into_result(),
@@ -57,6 +59,9 @@ macro_rules! form {
 macro_rules! pipeline {
     ($($kind:ident($($row:tt)*);)*) => { &[$(pipeline!(@$kind $($row)*)),*] };
     (@pass $($row:tt)*) => { Row::Pass(pass!($($row)*)) };
+    (@allocator $choice:ident, $($row:tt)*) => {
+        Row::Pass(Pass { allocator: Some(RegisterAllocator::$choice), ..pass!($($row)*) })
+    };
     (@slot $slot:ident) => { Row::Slot(Slot::$slot) };
 }
 
@@ -102,7 +107,13 @@ static PIPELINE: &[Row] = pipeline! {
     pass("phi-node-elimination", "Eliminate PHI nodes for register allocation", ALL, Selected => NoPhis,
         regalloc::phi_elimination::run);
     pass("twoaddressinstruction", "Two-Address instruction pass", ALL, NoPhis => Tied, regalloc::two_address::run);
-    pass("regallocfast|ra-fast", "Fast Register Allocator", ALL, Tied => Allocated, regalloc::fast::run);
+    pass("register-coalescer|simple-register-coalescing", "Register Coalescer", O1..=O3, Tied,
+        regalloc::coalescer::run);
+    allocator(Fast, "regallocfast|ra-fast", "Fast Register Allocator", ALL, Tied => Allocated, regalloc::fast::run);
+    allocator(Greedy, "greedy|ra-greedy|virtregrewriter", "Greedy Register Allocator", ALL, Tied => Allocated,
+        regalloc::greedy::run);
+    pass("machine-cp", "Machine Copy Propagation Pass", O1..=O3, Allocated, regalloc::copy_propagation::run);
+    pass("stack-slot-coloring", "Stack Slot Coloring", O1..=O3, Allocated, regalloc::slot_coloring::run);
     slot(AfterAllocation);
 
     pass("postra-machine-sink", "PostRA Machine Sink", O1..=O3, Allocated, frame::copy_sinking::run);
@@ -158,13 +169,19 @@ pub struct Pass {
     /// Separated by `|`.
     names: &'static str,
     pub title: &'static str,
-    pub levels: RangeInclusive<OptLevel>,
+    levels: RangeInclusive<OptLevel>,
+    /// It runs only if this allocator is chosen.
+    allocator: Option<RegisterAllocator>,
     pub needs: Form,
     pub gives: Form,
     pub run: fn(&mut Unit) -> Result<Changed>,
 }
 
 impl Pass {
+    pub fn runs_with(&self, options: &Options) -> bool {
+        self.levels.contains(&options.level) && self.allocator.is_none_or(|it| it == options.allocator())
+    }
+
     pub fn name(&self) -> &'static str {
         self.names.split_once('|').map_or(self.names, |(first, _)| first)
     }

@@ -48,7 +48,7 @@ pub use llc_ir::{Align, Block, Changed, Type};
 pub use memory::{AccessFlags, AccessId, MemoryAccess, MemoryObject};
 pub use opcode::{Opcode, OpcodeInfo, OperandInfo, Properties};
 pub use operand::{Operand, RegOperand, Role};
-pub use options::{CodeModel, Features, FramePointer, OptLevel, Options, RelocationModel};
+pub use options::{CodeModel, Features, FramePointer, OptLevel, Options, RegisterAllocator, RelocationModel};
 pub use print::FunctionText;
 pub use register::{Bank, ClassId, PhysReg, PhysRegInfo, Reg, RegisterClass, RegisterInfo, Units, VReg};
 pub use symbol::{JumpTable, JumpTableId, LabelId, NameId, PoolEntry, PoolId, Reference, Symbol, SymbolRef};

@@ -41,6 +41,12 @@ pub enum FramePointer {
     All,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum RegisterAllocator {
+    Fast,
+    Greedy,
+}
+
 /// A set of a target's instruction-set extensions. The target names the bits.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Features(pub u128);
@@ -83,6 +89,8 @@ pub struct Options {
     pub relocation_model: RelocationModel,
     pub code_model: CodeModel,
     pub frame_pointer: FramePointer,
+    /// Without one, the level chooses.
+    pub chosen_allocator: Option<RegisterAllocator>,
     /// Call library functions through the global offset table.
     pub library_calls_use_got: bool,
     /// Make `unreachable` trap.
@@ -99,6 +107,11 @@ pub struct Options {
 impl Options {
     pub fn is_position_independent(&self) -> bool {
         self.relocation_model != RelocationModel::Static
+    }
+
+    pub fn allocator(&self) -> RegisterAllocator {
+        let default = if self.optimizes() { RegisterAllocator::Greedy } else { RegisterAllocator::Fast };
+        self.chosen_allocator.unwrap_or(default)
     }
 
     pub fn optimizes(&self) -> bool {

@@ -12,6 +12,7 @@ use llc_machine_ir::{
     Slot, Stage, Units, VReg, op,
 };
 
+use crate::checker::checked;
 use crate::code::{any_register, insert_reload, insert_spill, new_spill_slot, out_of_registers, width};
 
 static STORES: Statistic = Statistic { pass: "regallocfast", description: "spills inserted" };
@@ -20,7 +21,11 @@ static LOADS: Statistic = Statistic { pass: "regallocfast", description: "reload
 /// How many copies and ties are followed in search of a physical register that a value comes from.
 const ORIGIN_DEPTH: usize = 3;
 
-pub fn run(function: &mut MachineFunction, _: &mut Analyses) -> Result<Changed> {
+pub fn run(function: &mut MachineFunction, analyses: &mut Analyses) -> Result<Changed> {
+    checked(function, analyses, allocate)
+}
+
+pub(crate) fn allocate(function: &mut MachineFunction) -> Result<()> {
     let mut allocator = Allocator::new(function);
     for index in 0..allocator.function.layout.len() {
         allocator.allocate_block(allocator.function.layout[index])?;
@@ -29,7 +34,7 @@ pub fn run(function: &mut MachineFunction, _: &mut Analyses) -> Result<Changed> 
     function.statistics.add(&STORES, stores);
     function.statistics.add(&LOADS, loads);
     function.stage = Stage::Allocated;
-    Ok(Changed::Instructions)
+    Ok(())
 }
 
 #[derive(Clone, Copy, Default)]

@@ -2,7 +2,7 @@
 
 use llc_emit::FileType;
 use llc_ir::Limits;
-use llc_machine_ir::{FramePointer, OptLevel, RelocationModel};
+use llc_machine_ir::{FramePointer, OptLevel, RegisterAllocator, RelocationModel};
 
 use super::parse::Action::{File, Prefix, Refused, Switch, Text};
 use super::parse::{Action, Flag, Group, one_of};
@@ -32,6 +32,7 @@ pub static FLAGS: &[Group<Options>] = &[
     Group { heading: "Code", flags: &[
         value("O", "0|1|2|3", "The optimization level (default 2)", Prefix(level)),
         value("frame-pointer", "WHERE", "none (default), non-leaf or all", Text(frame_pointer)),
+        value("regalloc", "fast|greedy", "The register allocator (default: by the level)", Text(allocator)),
         switch("tailcallopt", "Guarantee fastcc tail calls", |o, on| o.function.guaranteed_tail_calls = on),
         switch("trap-unreachable", "Make unreachable trap", |o, on| o.function.trap_unreachable = on),
         switch("no-trap-after-noreturn", "But not behind a call", |o, on| o.function.no_trap_after_noreturn = on),
@@ -75,7 +76,7 @@ pub static FLAGS: &[Group<Options>] = &[
     Group { heading: "", flags: &[
         refused("start-before|start-after|stop-before|stop-after|run-pass|passes", LATER),
         refused("print-module-scope|print-changed|debug-pass|opt-bisect-limit", LATER),
-        refused("regalloc|enable-ipra|enable-machine-outliner|emulated-tls|exception-model", LATER),
+        refused("enable-ipra|enable-machine-outliner|emulated-tls|exception-model", LATER),
         refused("split-dwarf-file|split-dwarf-output", "split DWARF is not supported"),
         refused("no-integrated-as", "inline assembly always goes through the built-in assembler"),
         refused("load|load-pass-plugin", "plugins are written against LLVM's libraries, which llc-rs does not use"),
@@ -146,6 +147,12 @@ fn level(options: &mut Options, text: &str) -> Parsed {
     let advice = if matches!(text, "s" | "z") { "; for small code, give functions optsize or minsize" } else { "" };
     let level = one_of(text, &[("0", O0), ("1", O1), ("2", O2), ("3", O3)]);
     options.function.level = level.map_err(|reason| reason + advice)?;
+    Ok(())
+}
+
+fn allocator(options: &mut Options, text: &str) -> Parsed {
+    let (fast, greedy) = (Some(RegisterAllocator::Fast), Some(RegisterAllocator::Greedy));
+    options.function.chosen_allocator = one_of(text, &[("default", None), ("fast", fast), ("greedy", greedy)])?;
     Ok(())
 }
 

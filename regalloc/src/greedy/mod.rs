@@ -1,0 +1,276 @@
+//! The allocator of optimized code: long ranges first, eviction by weight, and splitting for what is left.
+//!
+//! Every value starts as one [piece](piece). A piece takes a free register, or [evicts](assign) lighter pieces. Those
+//! that can do neither wait until all others are placed, so that they see the real interference, and are then split:
+//! into [regions](region) where some register is free or a loop makes eviction pay, and the rest into [runs](spill)
+//! within blocks, down to single instructions.
+//!
+//! Two decisions keep this fast. Splitting only makes new pieces: the code is left alone, and so is the numbering,
+//! until it is [rewritten](rewrite) at the end. And a split value is at home in its slot, with its pieces as islands in
+//! a register: no piece ever hands over to another, so there are no parallel moves, and no code on edges.
+
+mod assign;
+mod cut;
+mod matrix;
+mod piece;
+mod region;
+mod rewrite;
+mod spill;
+mod stores;
+mod survey;
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+use cranelift_entity::SecondaryMap;
+use cranelift_entity::packed_option::PackedOption;
+use llc_ir::{Result, Statistic};
+use llc_machine_ir::{Analyses, Changed, Inst, MachineFunction, PhysReg, Slot, Stage, Units, VReg};
+
+use self::matrix::Matrix;
+use self::piece::{Kind, Piece, PieceId, Pieces, Span};
+use self::region::Regions;
+use self::survey::Survey;
+use crate::checker::checked;
+use crate::code::out_of_registers;
+use crate::liveness::{Numbering, Occurrences, Position, RangeBuilder};
+
+static EVICTED: Statistic = Statistic { pass: "greedy", description: "pieces evicted" };
+static REGIONS: Statistic = Statistic { pass: "greedy", description: "pieces split into regions" };
+static STORES: Statistic = Statistic { pass: "greedy", description: "spills inserted" };
+static LOADS: Statistic = Statistic { pass: "greedy", description: "reloads inserted" };
+static FOLDED: Statistic = Statistic { pass: "greedy", description: "spills and reloads folded" };
+static REPEATED: Statistic = Statistic { pass: "greedy", description: "constants rematerialized" };
+static COPIES: Statistic = Statistic { pass: "greedy", description: "copies left" };
+static CAPPED: Statistic = Statistic { pass: "greedy", description: "splits skipped for lack of time" };
+static TOO_LARGE: Statistic = Statistic { pass: "greedy", description: "functions left to the fast allocator" };
+
+/// Added to the size of a piece when weighing it, so that short pieces are ranked by their uses and not by their gaps.
+const SIZE_BIAS: f32 = 50.0;
+/// Above any weight that comes from frequencies: for a piece so short that spilling it frees no position.
+const TIGHT_WEIGHT: f32 = 1e26;
+const ESSENTIAL_WEIGHT: f32 = 1e28;
+/// How often one piece may evict others.
+const EVICTIONS: usize = 4;
+/// Eviction and region splitting may take this many steps for each position, and `SPARE_STEPS` more.
+const STEPS_PER_POSITION: usize = 256;
+const SPARE_STEPS: usize = 1 << 20;
+
+pub fn run(function: &mut MachineFunction, analyses: &mut Analyses) -> Result<Changed> {
+    let cfg = analyses.cfg(function);
+    let has_unreachable_blocks = cfg.reverse_post_order().len() < function.layout.len();
+    if has_unreachable_blocks {
+        function.remove_blocks(|block| !cfg.is_reachable(block));
+    }
+    let changed = checked(function, analyses, |function| allocate(function, analyses))?;
+    Ok(changed | Changed::control_flow_if(has_unreachable_blocks))
+}
+
+fn allocate(function: &mut MachineFunction, analyses: &Analyses) -> Result<()> {
+    let Survey { numbering, occurrences, fixed, copy_sides, copies, undefined_reads } = Survey::of(function, analyses);
+    let (limits, reserved) = (function.options.limits, function.target.reserved(function));
+    let mut allocator = Allocator {
+        analyses,
+        numbering: &numbering,
+        occurrences: &occurrences,
+        frequencies: numbering.frequencies(function, analyses),
+        matrix: Matrix::new(function.registers, fixed, numbering.end()),
+        pieces: Pieces::default(),
+        values: SecondaryMap::new(),
+        copy_sides,
+        reserved,
+        unsaved: function.callee_saved,
+        ready: Vec::new(),
+        waiting: BinaryHeap::new(),
+        regions: None,
+        obsolete: Vec::new(),
+        steps_left: limits.cap(STEPS_PER_POSITION) * numbering.end() as usize + limits.cap(SPARE_STEPS),
+        counts: Counts::default(),
+        function,
+    };
+    if !allocator.add_values() {
+        function.statistics.add(&TOO_LARGE, 1);
+        return crate::fast::allocate(function);
+    }
+    allocator.place_all()?;
+    allocator.mend_hints();
+    allocator.rewrite(&copies, &undefined_reads);
+    allocator.counts.report(function);
+    function.stage = Stage::Allocated;
+    Ok(())
+}
+
+#[derive(Clone, Copy, Default)]
+struct Counts {
+    evicted: usize,
+    regions: usize,
+    stores: usize,
+    loads: usize,
+    folded: usize,
+    repeated: usize,
+    copies: usize,
+    capped: usize,
+}
+
+impl Counts {
+    fn report(self, function: &mut MachineFunction) {
+        let statistics = [&EVICTED, &REGIONS, &STORES, &LOADS, &FOLDED, &REPEATED, &COPIES, &CAPPED];
+        let Counts { evicted, regions, stores, loads, folded, repeated, copies, capped } = self;
+        let counts = [evicted, regions, stores, loads, folded, repeated, copies, capped];
+        statistics.into_iter().zip(counts).for_each(|(statistic, count)| function.statistics.add(statistic, count));
+    }
+}
+
+/// What is known of a value that has been split.
+#[derive(Clone, Copy, Default)]
+struct SplitValue {
+    /// All its segments.
+    range: Span,
+    slot: PackedOption<Slot>,
+    /// Its only definition, if repeating that can stand in for a slot.
+    constant: PackedOption<Inst>,
+}
+
+struct Allocator<'a> {
+    function: &'a mut MachineFunction,
+    analyses: &'a Analyses,
+    numbering: &'a Numbering,
+    occurrences: &'a Occurrences,
+    frequencies: Vec<f32>,
+    matrix: Matrix,
+    pieces: Pieces,
+    values: SecondaryMap<VReg, SplitValue>,
+    /// See [`Survey::copy_sides`]. It follows the assignment of the pieces.
+    copy_sides: Vec<Option<PhysReg>>,
+    reserved: Units,
+    /// The callee-saved units that no piece has used yet.
+    unsaved: Units,
+    /// The pieces to place, from the back.
+    ready: Vec<PieceId>,
+    /// The pieces to split, by the bits of their weight.
+    waiting: BinaryHeap<(u32, PieceId)>,
+    regions: Option<Box<Regions>>,
+    /// Instructions to remove once their positions are no longer needed.
+    obsolete: Vec<Inst>,
+    steps_left: usize,
+    counts: Counts,
+}
+
+impl Allocator<'_> {
+    /// Makes a piece of each value, unless liveness takes too long.
+    fn add_values(&mut self) -> bool {
+        let mut builder = RangeBuilder::new(self.numbering, self.function.options.limits);
+        let mut order = Vec::new();
+        for value in self.function.vregs.keys() {
+            let occurrences = self.occurrences.of(value);
+            if occurrences.is_empty() {
+                continue;
+            }
+            let (first_segment, first_occurrence) = (self.pieces.segments.len(), self.pieces.occurrences.len());
+            builder.build(occurrences, &mut self.pieces.segments);
+            if builder.is_exhausted() {
+                return false;
+            }
+            self.pieces.occurrences.extend_from_slice(occurrences);
+            let id = self.add_piece(
+                value,
+                Kind::Whole,
+                first_segment,
+                Span::new(first_occurrence..self.pieces.occurrences.len()),
+            );
+            // Long ranges are the hardest to fit. Those within a block color best in the order of their starts.
+            let start = self.pieces.segments[first_segment].start;
+            let rank = if self.is_local(id) { (1 << 31) + start } else { (1 << 31) - self.pieces[id].size };
+            order.push(Reverse(u64::from(rank) << 32 | u64::from(id.as_u32())));
+        }
+        order.sort_unstable();
+        self.ready = order.into_iter().map(|key| PieceId::from_u32(key.0 as u32)).collect();
+        true
+    }
+
+    fn place_all(&mut self) -> Result<()> {
+        loop {
+            while let Some(id) = self.ready.pop() {
+                if self.place(id) {
+                    continue;
+                }
+                if self.pieces[id].kind == Kind::Essential {
+                    let position = self.pieces.occurrences(id)[0].position();
+                    return Err(out_of_registers(self.function, self.numbering.inst(position)));
+                }
+                self.postpone(id);
+            }
+            let Some((_, id)) = self.waiting.pop() else { return Ok(()) };
+            if self.pieces[id].kind == Kind::Whole {
+                self.move_to_memory(id);
+            }
+            if self.is_local(id) || !self.split_into_regions(id) {
+                self.split_into_runs(id);
+            }
+        }
+    }
+
+    fn postpone(&mut self, id: PieceId) {
+        self.waiting.push((self.pieces[id].weight.to_bits(), id));
+    }
+
+    /// Makes a piece of the segments from `first_segment` to the end of their list.
+    #[inline]
+    fn add_piece(&mut self, value: VReg, kind: Kind, first_segment: usize, occurrences: Span) -> PieceId {
+        let size: u32 = self.pieces.segments[first_segment..].iter().map(|segment| segment.len()).sum();
+        let (mut traffic, mut occupied, mut has_copies) = (0.0, 0, false);
+        for occurrence in &self.pieces.occurrences[occurrences.range()] {
+            let accesses = u8::from(occurrence.reads()) + u8::from(occurrence.writes());
+            traffic += f32::from(accesses) * self.frequency(occurrence.position());
+            occupied += occurrence.segment().len();
+            has_copies |= occurrence.is_copy();
+        }
+        let is_constant =
+            if kind == Kind::Whole { self.is_constant(value) } else { self.values[value].constant.is_some() };
+        let weight = match kind {
+            Kind::Essential => ESSENTIAL_WEIGHT * size as f32,
+            Kind::Whole if occupied == size => TIGHT_WEIGHT,
+            _ => traffic / (size as f32 + SIZE_BIAS) * if is_constant { 0.5 } else { 1.0 },
+        };
+        self.pieces.table.push(Piece {
+            value,
+            kind,
+            segments: Span::new(first_segment..self.pieces.segments.len()),
+            occurrences,
+            register: None,
+            size,
+            weight,
+            has_copies,
+            is_constant,
+            evictions_left: self.function.options.limits.cap(EVICTIONS) as u8,
+            generation: 0,
+            loop_depth: 0,
+        })
+    }
+
+    /// Whether the piece lies within the instructions of one block.
+    #[inline]
+    fn is_local(&self, id: PieceId) -> bool {
+        let segments = self.pieces.segments(id);
+        let (start, end) = (segments[0].start, segments[segments.len() - 1].end);
+        let block = self.numbering.block(start);
+        start > block.start && end < block.end
+    }
+
+    #[inline]
+    fn frequency(&self, position: Position) -> f32 {
+        self.frequencies[self.numbering.block_number(position)]
+    }
+
+    /// The registers that a value may have, best first.
+    #[inline]
+    fn candidates(&self, value: VReg) -> impl Iterator<Item = PhysReg> + Clone + use<> {
+        let (registers, reserved) = (self.function.registers, self.reserved);
+        let all = registers.class(self.function.class(value)).registers.iter().copied();
+        all.filter(move |&register| !registers.units(register).intersects(reserved))
+    }
+
+    fn spend(&mut self, steps: usize) {
+        self.steps_left = self.steps_left.saturating_sub(steps);
+    }
+}
