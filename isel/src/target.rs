@@ -1,7 +1,7 @@
 //! What selection asks of a target.
 
 use llc_ir::{CallingConvention, Intrinsic, Result};
-use llc_machine_ir::{ClassId, Inst, MachineFunction, Opcode, PhysReg, Reg, Slot, Type, VReg};
+use llc_machine_ir::{Block, ClassId, Inst, MachineFunction, Operand, PhysReg, Reg, Slot, Type, VReg};
 use smallvec::SmallVec;
 
 use crate::Builder;
@@ -24,8 +24,8 @@ pub trait Selection: Abi + Legality + Sync {
     /// Emits the code that puts a leaf, other than an undefined one, in a register. It leaves the flags alone.
     fn materialize(&self, selector: &mut Selector, destination: Reg, leaf: VReg);
 
-    /// The opcode that takes a block and the condition of a `CHOOSE`.
-    fn conditional_branch(&self) -> Opcode;
+    /// Appends a branch on the condition of a `CHOOSE`.
+    fn branch_if(&self, function: &mut MachineFunction, from: Block, condition: Operand, to: Block);
 
     /// For a selected instruction that is a copy of its first use if only that many low bits of it can be set: how many.
     fn unchanged_bits(&self, function: &MachineFunction, inst: Inst) -> Option<u32>;

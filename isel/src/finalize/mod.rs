@@ -6,7 +6,7 @@
 mod extensions;
 
 use llc_ir::graph::Probability;
-use llc_machine_ir::{Analyses, Changed, Inst, MachineFunction, Operand, Point, op};
+use llc_machine_ir::{Analyses, Changed, Inst, MachineFunction, Operand, op};
 
 pub use self::extensions::{Bound, Sources};
 use crate::Selection;
@@ -35,7 +35,7 @@ fn branch_for(function: &mut MachineFunction, target: &dyn Selection, choice: In
     };
     let (head, otherwise) = (function[choice].block(), function.new_block());
     let join = function.split_block_before(choice);
-    function.insert(Point::End(head), target.conditional_branch(), &[Operand::Block(join), condition]);
+    target.branch_if(function, head, condition, join);
     function.add_branch_edge(head, join, Probability::HALF);
     function.append_jump(head, otherwise, Probability::HALF);
     function.append_jump(otherwise, join, Probability::ONE);

@@ -5,6 +5,7 @@
 //! pattern may reach across blocks, and needs no graph of its own.
 
 mod matching;
+mod operands;
 mod usage;
 
 use llc_ir::graph::Loops;

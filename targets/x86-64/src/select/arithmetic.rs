@@ -191,8 +191,7 @@ impl Select<'_, '_> {
         let adds = self.function[inst].opcode() == op::ADD_CHAIN;
         let (first, later) = if adds { (ADD_R64_R64, ADC_R64_R64) } else { (SUB_R64_R64, SBB_R64_R64) };
         for word in 0..count {
-            let [result, left, right] = [0, 1, 2].map(|group| self.function.vreg(inst, group * count + word));
-            let (left, right) = if adds && self.is_leaf(left) { (right, left) } else { (left, right) };
+            let [result, left, right] = self.chain_link(inst, word);
             self.binary(if word == 0 { first } else { later }, result, left, right);
         }
     }

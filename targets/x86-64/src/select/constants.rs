@@ -4,7 +4,6 @@
 
 use llc_isel::bits::zero_extend;
 use llc_machine_ir::{Align, Leaf, MemoryAccess, Opcode, Operand, Reference, Reg, SymbolRef, Type, VReg};
-use smallvec::SmallVec;
 
 use super::Select;
 use crate::address::Address;
@@ -58,15 +57,6 @@ impl Select<'_, '_> {
         } else {
             self.define(MOV_R32_I, destination, &[Operand::Symbol(symbol)]);
         }
-    }
-
-    /// A scalar constant as it lies in memory, in at least four bytes.
-    fn bytes_of(&self, value: VReg) -> SmallVec<[u8; 16]> {
-        let words = match self.function.leaf(value) {
-            Some(Leaf::Words(words)) => [0, 1].map(|index| self.function.words(words)[index]),
-            _ => self.constant(value).map_or([0; 2], |constant| [constant as u64, (constant >> 63) as u64]),
-        };
-        words.into_iter().flat_map(u64::to_le_bytes).take(self.ty(value).bytes().max(4) as usize).collect()
     }
 
     /// Loads bytes, of which there are a power of two, from the constant pool.

@@ -2,7 +2,7 @@
 
 use llc_ir::{CallingConvention, Ordering, Result};
 use llc_isel::Abi;
-use llc_machine_ir::{Inst, Leaf, Opcode, Operand, Properties, Reference, Reg, SymbolRef, Type, VReg, op};
+use llc_machine_ir::{Inst, Opcode, Operand, Properties, Reference, Reg, SymbolRef, Type, VReg, op};
 use smallvec::SmallVec;
 
 use super::Select;
@@ -66,14 +66,6 @@ impl Select<'_, '_> {
             self.value(MOVSXD_R64_M32, Type::I64, &Address::register(base, 0).with_index(index, 4).operands());
         let target = self.value(ADD_R64_R64, Type::I64, &[distance.into(), base.into()]);
         self.emit(JMP_R64, &[target.into(), table]);
-    }
-
-    fn called_symbol(&self, call: Inst) -> Option<SymbolRef> {
-        let callee = self.function.operands(call)[0];
-        match callee.as_virtual().and_then(|value| self.function.leaf(value)) {
-            Some(Leaf::Symbol(symbol)) if symbol.offset == 0 => Some(symbol),
-            _ => callee.as_symbol(),
-        }
     }
 
     #[inline]

@@ -19,19 +19,6 @@ impl Select<'_, '_> {
         }
     }
 
-    /// The load that a value has its low `bits` bits from, and the offset of those. The load has no other use.
-    pub(super) fn loaded_part(&self, mut value: VReg, bits: u32) -> Option<(Inst, u8)> {
-        let mut start = 0;
-        if let Some([wider]) = self.sole_inputs(value, op::TRUNC) {
-            value = wider;
-        }
-        if let Some((whole, amount)) = self.sole_with_constant(value, op::LSHR) {
-            (value, start) = (whole, u32::try_from(amount).ok()?);
-        }
-        let is_inside = start % 8 == 0 && matches!(bits, 8 | 16 | 32) && start + bits <= self.ty(value).bits();
-        self.sole_load(value).filter(|_| is_inside).map(|load| (load, (start / 8) as u8))
-    }
-
     /// `result` is the low `bits` bits of `value`.
     pub(super) fn zero_extend(&mut self, result: VReg, value: VReg, bits: u32) {
         if let Some((load, offset)) = self.loaded_part(value, bits) {

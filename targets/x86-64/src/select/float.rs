@@ -143,14 +143,8 @@ impl Select<'_, '_> {
             [(VFMADD213SS_X_X_X, VFMADD213SD_X_X_X), (VFMSUB213SS_X_X_X, VFMSUB213SD_X_X_X)],
             [(VFNMADD213SS_X_X_X, VFNMADD213SD_X_X_X), (VFNMSUB213SS_X_X_X, VFNMSUB213SD_X_X_X)],
         ];
-        let [result, first, second, addend] = self.operands(inst);
-        let plain = |value| self.inputs(value, op::FNEG).map_or((value, 0), |[inner]| (inner, 1));
-        let [first, second, addend]: [(VReg, usize); 3] = [first, second, addend].map(plain);
-        let (single, double) = BY_NEGATIONS[first.1 ^ second.1][addend.1];
-        self.define(
-            by_width(self.ty(result), single, double),
-            result,
-            &[first.0.into(), second.0.into(), addend.0.into()],
-        );
+        let (result, sources, [negates_product, negates_addend]) = self.signed_terms(inst);
+        let (single, double) = BY_NEGATIONS[usize::from(negates_product)][usize::from(negates_addend)];
+        self.define(by_width(self.ty(result), single, double), result, &sources);
     }
 }

@@ -43,14 +43,6 @@ impl Select<'_, '_> {
         });
     }
 
-    /// Makes the access of an instruction say that it starts `offset` bytes into the original one.
-    pub(super) fn narrow_access(&mut self, inst: Inst, offset: u8) {
-        let bytes = self.function.info(inst).memory_bytes.into();
-        if let Some(whole) = self.function.access(inst).copied().filter(|whole| whole.bytes != bytes) {
-            self.function.set_access(inst, whole.part(offset.into(), bytes));
-        }
-    }
-
     #[inline]
     pub(super) fn load(&mut self, load: Inst) {
         let result = self.function.vreg(load, 0);

@@ -23,11 +23,11 @@ mod x87;
 
 use std::ops::{Deref, DerefMut};
 
-use llc_ir::{Error, Result};
+use llc_ir::Result;
 use llc_isel::finalize::Bound;
 use llc_isel::select::Selector;
 use llc_isel::{Builder, Results, Selection};
-use llc_machine_ir::{ClassId, Features, Inst, MachineFunction, Opcode, Operand, Reg, Type, VReg, op};
+use llc_machine_ir::{Block, ClassId, Features, Inst, MachineFunction, Opcode, Operand, Point, Reg, Type, VReg, op};
 use smallvec::SmallVec;
 
 use crate::opcodes::{Forms, JCC};
@@ -55,8 +55,8 @@ impl Selection for X86_64 {
         Select { selector }.materialize(destination, leaf);
     }
 
-    fn conditional_branch(&self) -> Opcode {
-        JCC
+    fn branch_if(&self, function: &mut MachineFunction, from: Block, condition: Operand, to: Block) {
+        function.insert(Point::End(from), JCC, &[Operand::Block(to), condition]);
     }
 
     fn unchanged_bits(&self, function: &MachineFunction, inst: Inst) -> Option<u32> {
@@ -91,9 +91,7 @@ impl Select<'_, '_> {
             op::INTRINSIC => vector::intrinsics::select(self.selector, inst),
             _ if opcode > op::CMPXCHG => return self.control(inst),
             _ => {
-                let types =
-                    self.function.operands(inst).iter().filter_map(Operand::as_virtual).take(2).map(|it| self.ty(it));
-                return match types.filter(|ty| !ty.is_integer()).max_by_key(|&ty| (ty.is_vector(), ty == Type::F80)) {
+                return match self.non_integer_type(inst) {
                     None => self.integer_instruction(inst),
                     Some(Type::F80) => self.x87_instruction(inst),
                     Some(ty) if ty.is_vector() => self.vector_instruction(inst),
@@ -139,12 +137,6 @@ impl Select<'_, '_> {
             _ => return Err(self.cannot_select(inst)),
         }
         Ok(())
-    }
-
-    fn cannot_select(&self, inst: Inst) -> Error {
-        let value = self.function.operands(inst).iter().find_map(Operand::as_virtual);
-        let ty = value.map_or(Type::VOID, |value| self.ty(value));
-        Error::unsupported(format_args!("the operation {} on {ty}", self.function.info(inst).name))
     }
 
     #[inline]

@@ -97,19 +97,14 @@ impl Select<'_, '_> {
 
     /// An integer extended to at least 32 bits.
     pub(super) fn widened(&mut self, value: VReg, is_signed: bool) -> VReg {
-        let bits = self.ty(value).bits();
-        if bits >= 32 {
-            return value;
-        }
-        if let Some((signed, unsigned)) = self.constant(value).zip(self.unsigned_constant(value)) {
-            return self.new_constant(Type::I32, if is_signed { signed } else { unsigned as i64 });
-        }
-        let wide = self.new_register(Type::I32);
-        if is_signed {
-            self.sign_extend(wide, value, bits)
-        } else {
-            self.zero_extend(wide, value, bits)
-        }
-        wide
+        self.already_wide(value, is_signed).unwrap_or_else(|| {
+            let (bits, wide) = (self.ty(value).bits(), self.new_register(Type::I32));
+            if is_signed {
+                self.sign_extend(wide, value, bits)
+            } else {
+                self.zero_extend(wide, value, bits)
+            }
+            wide
+        })
     }
 }
