@@ -3,9 +3,11 @@
 //! Sets and lists are interned in the module. Integer payloads are those of bitcode: bytes for
 //! alignments, and packed fields for `memory`, `captures`, `allocsize` and `vscale_range`.
 
+use std::hash::{BuildHasher, Hash, Hasher};
 use std::sync::Arc;
 
 use cranelift_entity::entity_impl;
+use rustc_hash::FxBuildHasher;
 
 use crate::interner::Interner;
 use crate::keyword::keywords;
@@ -222,18 +224,29 @@ impl MemoryEffects {
 }
 
 /// The attributes of one function, result, parameter or variable. Cloning shares them.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct AttributeSet {
     kinds: u128,
+    /// Of the attributes, so that a set which thousands of lists share is hashed once. 0 if there are none.
+    hash: u64,
     /// Sorted, so that the place of a known kind is the number of lower bits in `kinds`.
     attributes: Option<Arc<[Attribute]>>,
 }
 
-static EMPTY_SET: AttributeSet = AttributeSet { kinds: 0, attributes: None };
+static EMPTY_SET: AttributeSet = AttributeSet { kinds: 0, hash: 0, attributes: None };
+
+impl Hash for AttributeSet {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        state.write_u64(self.hash);
+    }
+}
 
 impl AttributeSet {
     /// Of two attributes with the same kind or key, the later one counts.
     pub fn new(mut attributes: Vec<Attribute>) -> AttributeSet {
+        if attributes.is_empty() {
+            return AttributeSet::default();
+        }
         attributes.reverse();
         attributes.sort_by(|left, right| left.sort_key().cmp(&right.sort_key()));
         attributes.dedup_by(|next, kept| next.sort_key() == kept.sort_key());
@@ -241,7 +254,7 @@ impl AttributeSet {
             Attribute::Known(kind, _) => kinds | 1 << *kind as u8,
             Attribute::String { .. } => kinds,
         });
-        AttributeSet { kinds, attributes: (!attributes.is_empty()).then(|| attributes.into()) }
+        AttributeSet { kinds, hash: FxBuildHasher.hash_one(&attributes), attributes: Some(attributes.into()) }
     }
 
     pub fn as_slice(&self) -> &[Attribute] {

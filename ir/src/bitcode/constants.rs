@@ -175,6 +175,9 @@ impl ConstantReader<'_> {
             return Err(malformed("constant data has the wrong type"));
         }
         let size = element.bytes() as usize;
+        if size == 1 {
+            return Ok(elements.iter().map(|&byte| byte as u8).chain(std::iter::repeat_n(0, implied_zeros)).collect());
+        }
         let mut bytes = vec![0; count * size];
         for (bytes, element) in bytes.chunks_exact_mut(size).zip(elements) {
             bytes.iter_mut().zip(element.to_le_bytes()).for_each(|(byte, value)| *byte = value);

@@ -49,10 +49,11 @@ pub fn quote(text: &[u8]) -> String {
 /// `None` unless `text` is decimal digits whose value fits.
 #[inline]
 pub fn parse_digits(text: &[u8]) -> Option<u64> {
-    let append = |value: u64, &byte: &u8| {
-        value.checked_mul(10)?.checked_add(Some(byte.wrapping_sub(b'0')).filter(|&digit| digit < 10)?.into())
-    };
-    text.iter().try_fold(0, append).filter(|_| !text.is_empty())
+    const DIGITS_THAT_FIT: usize = 19;
+    if !(1..=DIGITS_THAT_FIT).contains(&text.len()) {
+        return std::str::from_utf8(text).ok().filter(|_| is_number(text))?.parse().ok();
+    }
+    text.iter().try_fold(0, |value, &byte| byte.is_ascii_digit().then(|| value * 10 + u64::from(byte - b'0')))
 }
 
 impl<'a> Token<'a> {
@@ -85,7 +86,11 @@ impl<'a> Token<'a> {
     pub fn name(&self) -> Result<Name<'a>> {
         match self.text {
             _ if self.is_quoted => self.quoted_name(),
-            [b'0'..=b'9', ..] if is_number(self.text) => self.number().map(Name::Number),
+            [b'0'..=b'9', ..] => match parse_digits(self.text).map(u32::try_from) {
+                Some(Ok(number)) => Ok(Name::Number(number)),
+                _ if is_number(self.text) => self.number().map(Name::Number),
+                _ => Ok(Name::Text(Cow::Borrowed(self.text))),
+            },
             text => Ok(Name::Text(Cow::Borrowed(text))),
         }
     }
