@@ -210,6 +210,7 @@ impl Intrinsic {
             Some("vector.reduce.v2.fadd") => Some(Intrinsic::VectorReduceFAdd),
             Some("vector.reduce.v2.fmul") => Some(Intrinsic::VectorReduceFMul),
             Some(rest) if rest.starts_with("vector.") || rest == "stepvector" => Intrinsic::from_name(rest),
+            _ if name == "invariant.group.barrier" => Some(Intrinsic::LaunderInvariantGroup),
             _ if name == "flt.rounds" => Some(Intrinsic::GetRounding),
             _ => TARGET_PREFIXES.contains(&name).then_some(Intrinsic::Target),
         }

@@ -122,10 +122,14 @@ impl Change {
     }
 }
 
-/// Gives the intrinsics their present types. Returns whether any had another, so that bodies need [`calls`].
+/// Gives the intrinsics their present types, and functions the section that an attribute once named. Returns whether
+/// any type has changed, so that bodies need [`calls`].
 pub fn declarations(module: &mut Module) -> bool {
     let mut has_changed = false;
     for id in module.globals.keys() {
+        if let Some(section) = module.attributes_of(id).function.string("implicit-section-name") {
+            module.globals[id].section = Some(section.as_bytes().into());
+        }
         let global = &module.globals[id];
         let (Some(intrinsic), Some(function)) = (global.intrinsic(), global.as_function()) else { continue };
         let Some(change) = Change::of(intrinsic, module.signature(id)).filter(|_| !function.has_body) else { continue };

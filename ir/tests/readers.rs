@@ -37,7 +37,7 @@ fn assemble(tool: &str, text: &str) -> Option<Vec<u8>> {
     let Ok(mut child) = Command::new(tool).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn() else {
         assert!(std::env::var_os("LLC_RS_REQUIRE_TOOLS").is_none(), "{tool} is missing");
         // The test runner would hide `eprintln!`.
-        writeln!(std::io::stderr(), "skipped a test that needs {tool}").unwrap();
+        std::io::stderr().write_all(format!("skipped a test that needs {tool}\n").as_bytes()).unwrap();
         return None;
     };
     child.stdin.take().unwrap().write_all(with_source_name(text).as_bytes()).unwrap();
@@ -137,6 +137,12 @@ fn lenient_forms_get_their_full_spelling() {
     ] {
         assert_contains(&format!("define void @f(ptr %p) {{\n{statements}\nret void\n}}"), expected);
     }
+}
+
+#[test]
+fn old_function_attributes_keep_their_effect() {
+    assert_contains("declare void @f() \"implicit-section-name\"=\"own\"", "section \"own\"");
+    assert_contains("declare void @f() #0\nattributes #0 = { cold }\nattributes #0 = { hot }", "#0 = { hot }");
 }
 
 #[test]

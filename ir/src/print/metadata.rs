@@ -80,7 +80,7 @@ impl<'a> Printer<'a> {
             kind => {
                 put!(self, "!{kind}");
                 let fields = kind.schema().iter().copied().zip(node.operands.iter().copied());
-                let stated = fields.filter(|&(schema, value)| must_state(kind, schema, value));
+                let stated = fields.filter(|&(schema, value)| must_state(node, schema, value));
                 self.enclosed(["(", ")"], stated, |printer, (schema, value)| printer.field(node, schema, value));
             }
         }
@@ -194,11 +194,13 @@ impl<'a> Printer<'a> {
     }
 }
 
-fn must_state(kind: NodeKind, schema: FieldSchema, value: Metadata) -> bool {
-    // Without `spFlags`, a subprogram is taken for a definition.
-    let is_always_stated = schema.is_required || matches!(schema.field, Field::SpFlags | Field::Tag);
-    match value {
-        Metadata::Null => schema.is_required,
-        _ => is_always_stated || kind.default_of(schema).map(Metadata::Number) != Some(value),
+fn must_state(node: Node, schema: FieldSchema, value: Metadata) -> bool {
+    match schema.field {
+        _ if schema.is_required => true,
+        _ if value == Metadata::Null => false,
+        // Without `spFlags`, a subprogram is taken for a definition.
+        Field::SpFlags | Field::Tag => true,
+        Field::Language => node.number(Field::SourceLanguageName) == 0,
+        _ => node.kind.default_of(schema).map(Metadata::Number) != Some(value),
     }
 }

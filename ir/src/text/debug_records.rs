@@ -68,10 +68,11 @@ impl Parser<'_> {
         } else if kind != RecordKind::Label {
             values.extend(self.described()?);
         }
-        // An offset once followed the value.
+        // An offset once followed the value. Where it is not zero, the value is not that of the variable.
         if is_call && self.lexer.is(b',') && self.lexer.peek().kind == Kind::IntegerType {
             self.lexer.advance();
-            self.typed_constant()?;
+            let offset = self.typed_constant()?;
+            values.retain(|_| self.body.constants.is_zero(offset));
         }
         let (variable, expression) = match kind {
             RecordKind::Label => (self.node()?, None),

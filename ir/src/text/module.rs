@@ -100,7 +100,7 @@ fn read_early_entities(source: &[u8], survey: &mut Survey, module: &Module, symb
         let mut parser = Parser::new(Lexer::new(source, position), module, symbols, &mut unused);
         let (number, attributes) = parser.attribute_group()?;
         survey.ends.insert(position.0, parser.lexer.token.position);
-        symbols.groups.entry(number).or_default().extend(attributes);
+        symbols.groups.insert(number, attributes);
     }
     Ok(())
 }
