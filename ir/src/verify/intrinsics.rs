@@ -1,18 +1,17 @@
-//! Holds a call to an intrinsic against the [signatures](super::signatures) of its family.
+//! Holds a call to an intrinsic against the [signature](super::signatures) of its family.
 
 use super::signatures::{self, Slot};
 use super::types::{have_same_shape, is_data, show};
 use crate::{Body, Error, Intrinsic, Module, Operation, Result, Type, Value};
 
 pub fn check(module: &Module, body: &Body, call: Value, intrinsic: Intrinsic) -> Result<()> {
-    let Some(forms) = signatures::of(intrinsic) else { return Ok(()) };
+    let Some(signature) = signatures::of(intrinsic) else { return Ok(()) };
     let is_call = matches!(body.operation(call), Operation::Call(_));
     require!(is_call || intrinsic == Intrinsic::DoNothing, "'llvm.{intrinsic}' can only be used in a 'call'");
     let call = Call { module, body, call, arguments: body.arguments_of(call) };
-    let Some(form) = forms.iter().find(|form| form.len() == 1 + call.arguments.len()) else {
-        return Err(Error::new(format!("'llvm.{intrinsic}' does not take {} arguments", call.arguments.len())));
-    };
-    for (place, &slot) in form.iter().enumerate() {
+    let (given, wanted) = (call.arguments.len(), signature.len() - 1);
+    require!(given == wanted, "'llvm.{intrinsic}' takes {wanted} arguments, not {given}");
+    for (place, &slot) in signature.iter().enumerate() {
         if !call.has_type(slot, call.ty(place)) {
             let what = if place == 0 { "the result".into() } else { format!("argument {place}") };
             let ty = show(module, call.ty(place));

@@ -25,6 +25,8 @@ mod instructions;
 mod intrinsics;
 mod operations;
 mod signatures;
+#[cfg(test)]
+mod tests;
 mod types;
 mod uses;
 
