@@ -136,7 +136,9 @@ impl Translator<'_> {
             || Error::new(format!("the constraints \"{text}\" do not fit the type of their inline assembly"));
         let mut statement = Statement { operands: vec![Operand::None], ..Statement::default() };
         statement.properties = Properties::WRITES_FLAGS | Properties::UNIQUE;
-        statement.properties.set(Properties::SIDE_EFFECTS, assembly.has_side_effects);
+        // A statement without a result can only be there for its effects.
+        let has_effects = assembly.has_side_effects || self.body.ty(call) == Type::VOID;
+        statement.properties.set(Properties::SIDE_EFFECTS, has_effects);
         let mut results = self.fields(self.body.ty(call))?.into_iter().map(|(ty, _)| ty);
         let (mut arguments, mut labels) = (self.body.arguments_of(call).iter().enumerate(), labels.iter());
         let entries: Vec<Entry> = text.split(',').filter(|entry| !entry.is_empty()).map(parse_entry).collect();
