@@ -204,7 +204,7 @@ opcodes! {
     STORE: STORES;
     /// `old, address, value, operation`, the last an index into [`AtomicOp::ALL`](llc_ir::AtomicOp).
     ATOMIC_RMW: LOADS STORES SIDE_EFFECTS;
-    /// `old, succeeded, address, expected, new`
+    /// `old, succeeded, address, expected, new`. Once legal, each value of 128 bits is two words, the low one first.
     CMPXCHG: LOADS STORES SIDE_EFFECTS;
     /// `ordering`
     FENCE: LOADS STORES SIDE_EFFECTS;

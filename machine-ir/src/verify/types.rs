@@ -61,6 +61,9 @@ fn fit(opcode: Opcode, types: &[Type]) -> bool {
         (op::CMPXCHG, &[old, succeeded, address, expected, new]) => {
             old == expected && old == new && succeeded.is_integer() && address == Type::I64
         }
+        (op::CMPXCHG, &[low, high, succeeded, ref sources @ ..]) => {
+            [low, high] == [Type::I64; 2] && succeeded.is_integer() && *sources == [Type::I64; 5]
+        }
         (op::BRANCH_IF, &[condition]) => condition.is_integer(),
         // The rest of these have too many or too few registers; the opcodes after them take any.
         _ => !is_in(op::TRUNC, op::CMPXCHG) && !is_in(op::BRANCH_IF, op::BRANCH_INDIRECT),
