@@ -9,7 +9,7 @@ use tempfile::TempDir;
 /// Marks a requirement as a feature of the processor, by its name in `/proc/cpuinfo`.
 pub const CPU_PREFIX: &str = "cpu:";
 
-const TIMEOUT_SECONDS: &str = "120";
+const TIMEOUT_SECONDS: &str = "60";
 
 pub struct Shell<'a> {
     folder: TempDir,
