@@ -112,8 +112,8 @@ fn answer(question: Question, options: &Options) -> Result<(), Failure> {
         Question::Version => print(version().as_bytes()),
         Question::Processors => {
             let architecture = Architecture::choose(options, "")?;
-            let [cpus, features] =
-                [architecture.cpu_names, architecture.feature_names].map(|names| names().join("\n  "));
+            let [cpus, features] = [architecture.features.cpu_names(), architecture.features.feature_names()]
+                .map(|names| names.join("\n  "));
             StandardError.report(&format!(
                 "Available CPUs for this target:\n\n  {cpus}\n\nAvailable features for this target:\n\n  {features}\n\n\
                  Turn a feature on with -mattr=+NAME, and off with -mattr=-NAME.\n"

@@ -76,7 +76,7 @@ impl<'a> Settings<'a> {
         options: &'a Options,
         listener: &'a dyn Listener,
     ) -> Result<Settings<'a>> {
-        let host = if options.cpu == "native" { (architecture.host_features)() } else { Vec::new() };
+        let host = if options.cpu == "native" { architecture.features.host_names() } else { Vec::new() };
         let mut settings = Settings {
             module,
             architecture,
@@ -129,7 +129,7 @@ impl<'a> Settings<'a> {
             return Ok(features);
         }
         let (features, warnings) =
-            (self.architecture.resolve_features)(cpu, &format!("{list},{}", self.added_features))?;
+            self.architecture.features.resolve(cpu, &format!("{list},{}", self.added_features))?;
         for warning in warnings {
             if !self.warnings.contains(&warning) {
                 self.listener.warn(&warning);

@@ -4,6 +4,7 @@ use llc_emit::Emission;
 use llc_ir::{DataLayout, Error, Result, TargetInfo};
 use llc_isel::Selection;
 use llc_machine_ir::Features;
+use llc_machine_ir::features::FeatureTable;
 use llc_machine_passes::frame::FrameLowering;
 
 use crate::options::{Options, suggestion};
@@ -14,9 +15,6 @@ pub trait Backend: Selection + FrameLowering + Emission {}
 
 impl<T: Selection + FrameLowering + Emission> Backend for T {}
 
-/// Takes a processor and a list of features. Gives what they amount to, and warnings about unknown names.
-type ResolveFeatures = fn(&str, &str) -> Result<(Features, Vec<String>)>;
-
 pub struct Architecture {
     /// Its names for `-march` and in triples.
     pub names: &'static [&'static str],
@@ -25,10 +23,7 @@ pub struct Architecture {
     pub backend: &'static dyn Backend,
     pub passes: &'static [(Slot, Pass)],
     pub target_info: fn(Features) -> Box<dyn TargetInfo>,
-    pub resolve_features: ResolveFeatures,
-    pub host_features: fn() -> Vec<&'static str>,
-    pub cpu_names: fn() -> Vec<&'static str>,
-    pub feature_names: fn() -> Vec<&'static str>,
+    pub features: &'static FeatureTable,
 }
 
 pub static ARCHITECTURES: &[Architecture] = &[Architecture {
@@ -38,10 +33,7 @@ pub static ARCHITECTURES: &[Architecture] = &[Architecture {
     backend: &llc_x86_64::X86_64,
     passes: passes::X86_64,
     target_info: |features| Box::new(llc_x86_64::Subtarget { features }),
-    resolve_features: llc_x86_64::features::resolve,
-    host_features: || llc_x86_64::features::names_of(llc_x86_64::features::host()).collect(),
-    cpu_names: llc_x86_64::features::cpu_names,
-    feature_names: llc_x86_64::features::feature_names,
+    features: &llc_x86_64::features::TABLE,
 }];
 
 pub fn host_triple() -> String {

@@ -4,7 +4,7 @@ use std::fmt::{self, Write};
 
 use cranelift_entity::{EntityRef, PrimaryMap};
 use llc_ir::{Align, Block, GlobalId, Result, Visibility};
-use llc_machine_ir::{JumpTableId, MachineFunction, PoolId, Reference, Symbol, SymbolRef};
+use llc_machine_ir::{JumpTableId, MachineFunction, Operand, PoolId, Reference, Symbol, SymbolRef};
 use object::elf::SymbolType;
 use rustc_hash::FxHashMap;
 
@@ -226,7 +226,17 @@ impl Stream<'_> {
         Label::Local(LocalId::new(block.index()))
     }
 
-    /// What an operand names. It has no modifier, whatever the reference.
+    /// The value of a number, a symbol or a block. It has no modifier, whatever the reference.
+    #[inline]
+    pub fn operand_value(&mut self, function: &MachineFunction, operand: Operand) -> Value {
+        match operand {
+            Operand::Imm(number) => Value::number(number),
+            Operand::Block(block) => self.block_label(block).into(),
+            Operand::Symbol(symbol) => self.symbol_value(function, symbol),
+            _ => panic!("{operand:?} is no number, symbol or block"),
+        }
+    }
+
     pub fn symbol_value(&mut self, function: &MachineFunction, operand: SymbolRef) -> Value {
         let label = match operand.symbol {
             Symbol::Global(id) if operand.reference == Reference::Direct => self.context().direct_label(id),

@@ -71,6 +71,8 @@ pub struct EmissionInfo {
     pub function_align: Align,
     /// The most bytes of padding that aligning a block may take; with more, it stays unaligned.
     pub max_block_padding: Option<u32>,
+    /// The names of the symbols that mark where instructions and where data start in an executable section.
+    pub mapping_symbols: Option<[&'static str; 2]>,
 
     /// What starts a comment that runs to the end of the line. `//` and `/* */` are always understood.
     pub comment: &'static str,
@@ -104,6 +106,20 @@ pub struct FixupKind {
     pub range: RangeInclusive<i64>,
     /// Stores a value that fits. The slice starts at the fixup.
     pub patch: fn(&mut [u8], i64),
+}
+
+/// Takes `NAME: ELF_TYPE, Class, i32..=u32;` for each kind whose field is a whole little-endian integer. The types give
+/// its size and its least and greatest values, and the ELF type is looked up in `elf`.
+#[macro_export]
+macro_rules! data_fixups {
+    ($($name:ident: $elf_type:ident, $class:ident, $least:ident..=$greatest:ident;)*) => {
+        $(pub static $name: $crate::FixupKind = $crate::FixupKind {
+            elf_type: elf::$elf_type.0,
+            class: $crate::FixupClass::$class,
+            range: $least::MIN as i64..=$greatest::MAX as i64,
+            patch: |field, value| field[..size_of::<$least>()].copy_from_slice(&(value as $least).to_le_bytes()),
+        };)*
+    };
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

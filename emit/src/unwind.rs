@@ -73,6 +73,8 @@ pub(crate) fn difference(old: &UnwindState, new: &UnwindState, registers: &Regis
     }
 }
 
+/// The instruction that tells that the return address has been signed, or is so no longer.
+pub(crate) const TOGGLE_SIGNED_RETURN_ADDRESS: u8 = 0x2d;
 const ADVANCE: u8 = 0x40;
 const OFFSET: u8 = 0x80;
 const RESTORE: u8 = 0xc0;

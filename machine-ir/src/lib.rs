@@ -20,6 +20,7 @@ mod analysis;
 mod block;
 mod edit;
 mod exceptions;
+pub mod features;
 mod frame;
 mod function;
 mod inline_assembly;

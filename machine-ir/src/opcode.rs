@@ -120,8 +120,40 @@ impl OpcodeInfo {
         }
     }
 
+    /// One table of the rows of two.
+    pub const fn join<const N: usize>(first: &[OpcodeInfo], second: &[OpcodeInfo]) -> [OpcodeInfo; N] {
+        let mut table = [OpcodeInfo::new("", Properties::empty()); N];
+        let (start, end) = table.split_at_mut(first.len());
+        start.copy_from_slice(first);
+        end.copy_from_slice(second);
+        table
+    }
+
     /// The index of the first operand of the address.
     pub fn address_start(&self) -> Option<usize> {
         self.operands.iter().position(|operand| *operand == OperandInfo::Address)
     }
+}
+
+/// Takes `NAME [operands] PROPERTIES { other fields };` for each of a target's rows from the `first` on. Defines their
+/// opcodes, and the list `ROWS`.
+#[macro_export]
+macro_rules! define_opcodes {
+    (
+        first = $first:expr;
+        $($(#[$documentation:meta])* $name:ident [$($operand:expr),*] $($property:ident)*
+            $({ $($field:ident: $value:expr),* })?;)*
+    ) => {
+        #[allow(non_camel_case_types, clippy::upper_case_acronyms)]
+        enum Number { $($name),* }
+
+        $($(#[$documentation])*
+        pub const $name: $crate::Opcode = $crate::Opcode::target($first as u16 + Number::$name as u16);)*
+
+        pub(super) const ROWS: &[$crate::OpcodeInfo] = &[$($crate::OpcodeInfo {
+            operands: &[$($operand),*],
+            $($($field: $value,)*)?
+            ..$crate::OpcodeInfo::new(stringify!($name), $crate::Properties::empty()$(.union($crate::Properties::$property))*)
+        }),*];
+    };
 }

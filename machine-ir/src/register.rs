@@ -14,6 +14,17 @@ entity_impl!(VReg, "%");
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct PhysReg(pub u8);
 
+impl PhysReg {
+    pub const fn numbered_from<const N: usize>(first: u8) -> [PhysReg; N] {
+        let (mut registers, mut index) = ([PhysReg(first); N], 0);
+        while index < N {
+            registers[index].0 += index as u8;
+            index += 1;
+        }
+        registers
+    }
+}
+
 /// A virtual or a physical register.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Reg(u32);

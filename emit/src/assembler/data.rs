@@ -21,7 +21,7 @@ pub(super) fn directive(name: &str, parser: &mut Parser) -> Result<bool> {
         ".byte" | ".dc.b" => integers(parser, 1)?,
         ".short" | ".hword" | ".value" | ".2byte" | ".dc.w" => integers(parser, 2)?,
         ".long" | ".int" | ".4byte" | ".dc.l" => integers(parser, 4)?,
-        ".quad" | ".xword" | ".8byte" | ".dc.a" => integers(parser, 8)?,
+        ".quad" | ".xword" | ".dword" | ".8byte" | ".dc.a" => integers(parser, 8)?,
         ".word" => integers(parser, info.word_bytes)?,
         ".octa" => parser.list(wide_integer)?,
         ".float" | ".single" => floats(parser, f32::to_le_bytes)?,
@@ -70,8 +70,7 @@ fn wide_integer(parser: &mut Parser) -> Result<()> {
 
 fn floats<F: FromStr, const BYTES: usize>(parser: &mut Parser, encode: fn(F) -> [u8; BYTES]) -> Result<()> {
     parser.list(|parser| {
-        let number = str::from_utf8(parser.until_comma()).ok().and_then(|text| text.parse().ok());
-        let bytes = encode(number.ok_or_else(|| Error::new("expected a decimal floating-point number"))?);
+        let bytes = encode(parser.float()?);
         parser.stream.push(Item::Bytes { bytes: &bytes, width: BYTES as u8 });
         Ok(())
     })

@@ -6,7 +6,7 @@ use super::Parser;
 use super::lexer::Token;
 use crate::Label;
 use crate::stream::Item;
-use crate::unwind::{Cfi, OMITTED, pointer_format};
+use crate::unwind::{Cfi, OMITTED, TOGGLE_SIGNED_RETURN_ADDRESS, pointer_format};
 
 pub(super) fn directive(name: &str, parser: &mut Parser) -> Result<bool> {
     let Some(name) = name.strip_prefix(".cfi_") else { return Ok(false) };
@@ -27,6 +27,7 @@ pub(super) fn directive(name: &str, parser: &mut Parser) -> Result<bool> {
         "offset" => Cfi::Saved(first_register(parser)?, parser.number()?),
         "rel_offset" => Cfi::SavedFromBase(first_register(parser)?, parser.number()?),
         "register" => Cfi::SavedInRegister(first_register(parser)?, register(parser)?),
+        "negate_ra_state" | "window_save" => Cfi::Escape(TOGGLE_SIGNED_RETURN_ADDRESS),
         "remember_state" => Cfi::RememberState,
         "restore_state" => Cfi::RestoreState,
         "restore" => return add_each(parser, |parser| register(parser).map(Cfi::Restore)),

@@ -1,6 +1,7 @@
 //! Reads the tokens and expressions of one statement, for the directives here and for the targets' instructions.
 
 use std::borrow::Cow;
+use std::str::FromStr;
 
 use llc_ir::{Error, Result};
 
@@ -184,7 +185,7 @@ impl<'a, 'context> Parser<'a, 'context> {
     }
 }
 
-/// What only directives use.
+/// What mostly directives use.
 impl<'a> Parser<'a, '_> {
     pub(super) fn expect_end(&mut self) -> Result<()> {
         if self.is_at_end() { Ok(()) } else { Err(self.expected("the end of the statement")) }
@@ -220,14 +221,20 @@ impl<'a> Parser<'a, '_> {
         self.take(self.rest.iter().position(|&byte| byte == b',').unwrap_or(self.rest.len())).trim_ascii_end()
     }
 
-    pub(super) fn remainder(&mut self) -> &'a [u8] {
+    pub fn remainder(&mut self) -> &'a [u8] {
         self.take(self.rest.len()).trim_ascii_end()
     }
 
     /// A number that `T` can hold.
-    pub(super) fn number_as<T: TryFrom<i64>>(&mut self) -> Result<T> {
+    pub fn number_as<T: TryFrom<i64>>(&mut self) -> Result<T> {
         let number = self.number()?;
         T::try_from(number).map_err(|_| Error::new(format!("the value {number} is out of range")))
+    }
+
+    /// A decimal floating-point number, which reaches to the next comma.
+    pub fn float<F: FromStr>(&mut self) -> Result<F> {
+        let number = str::from_utf8(self.until_comma()).ok().and_then(|text| text.parse().ok());
+        number.ok_or_else(|| Error::new("expected a decimal floating-point number"))
     }
 
     /// The number after a comma, unless either is left out.
@@ -237,7 +244,7 @@ impl<'a> Parser<'a, '_> {
     }
 
     /// Calls `read` for each member of a list with commas, which may be empty.
-    pub(super) fn list(&mut self, mut read: impl FnMut(&mut Self) -> Result<()>) -> Result<()> {
+    pub fn list(&mut self, mut read: impl FnMut(&mut Self) -> Result<()>) -> Result<()> {
         while !self.is_at_end() {
             read(self)?;
             if !self.is_at_end() {

@@ -1,5 +1,7 @@
 //! What a worker hands to the join: bytes whose layout is final, and what only the whole file can settle.
 
+use std::ops::Range;
+
 use llc_ir::{Align, BlockLabel, Error, GlobalId, Result};
 
 use crate::FixupKind;
@@ -78,6 +80,8 @@ pub(crate) struct EncodedPiece {
     /// Empty if the section holds only zeros.
     pub bytes: Vec<u8>,
     pub fixups: Vec<EncodedFixup>,
+    /// The data among its instructions, if the target marks that.
+    pub data: Vec<Range<u64>>,
 }
 
 /// An entry of the unwind table.

@@ -95,7 +95,11 @@ impl Finisher<'_> {
     fn piece(&mut self, index: u32, section: Section) -> Result<EncodedPiece> {
         let piece = &self.encoder.pieces[index as usize];
         let (align, is_one_constant, size) = (piece.align, piece.is_one_constant, piece.size());
-        let mut encoded = EncodedPiece { section, align, is_one_constant, size, bytes: Vec::new(), fixups: Vec::new() };
+        let least_align = self.labels.context.info.least_function_align;
+        let align = if section.is_executable() { align.max(least_align) } else { align };
+        let data = piece.data.iter().map(|run| piece.address(run.start)..piece.address(run.end)).collect();
+        let (bytes, fixups) = Default::default();
+        let mut encoded = EncodedPiece { section, align, is_one_constant, size, bytes, fixups, data };
         if encoded.section.is_zeroed() {
             return if piece.is_all_zeros() { Ok(encoded) } else { Err(encoded.section.nonzero_contents_error()) };
         }

@@ -9,6 +9,8 @@ mod finish;
 mod measured;
 mod relax;
 
+use std::ops::Range;
+
 use cranelift_entity::SecondaryMap;
 pub(crate) use encoded::{Anchor, Encoded, EncodedFixup, EncodedPiece, Field, FrameEntry, Sum};
 use llc_ir::Align;
@@ -54,6 +56,8 @@ struct Piece {
     bytes: Vec<u8>,
     gaps: Vec<Gap>,
     fixups: Vec<(Place, Field, Value)>,
+    /// The data among its instructions, if the target marks that.
+    data: Vec<Range<Place>>,
 }
 
 impl Piece {
@@ -101,6 +105,7 @@ impl Encoder {
             piece.bytes.clear();
             piece.gaps.clear();
             piece.fixups.clear();
+            piece.data.clear();
         }
         self.sections.clear();
         self.piece_of_section.clear();
@@ -164,6 +169,22 @@ impl Encoder {
 
     #[inline]
     pub fn add(&mut self, item: Item, labels: &Labels) {
+        let is_marked = labels.context.info.mapping_symbols.is_some()
+            && matches!(
+                item,
+                Item::Bytes { .. } | Item::Value { .. } | Item::Fill { .. } | Item::Skip { .. } | Item::Leb128 { .. }
+            )
+            && self.sections[self.current].is_executable();
+        let start = is_marked.then(|| self.here());
+        self.encode(item, labels);
+        if let Some(start) = start {
+            let end = self.here();
+            self.piece().data.push(start..end);
+        }
+    }
+
+    #[inline]
+    fn encode(&mut self, item: Item, labels: &Labels) {
         match item {
             Item::Section(section) => self.switch_to(section),
             Item::SectionForConstant(section) => self.open(section, true),

@@ -2,8 +2,11 @@
 
 mod eh_frame;
 mod elf;
+mod mapping;
 mod relocations;
 mod symbols;
+
+use std::ops::Range;
 
 use cranelift_entity::{PrimaryMap, entity_impl};
 use llc_ir::{Align, Result};
@@ -42,6 +45,8 @@ struct SectionContents {
     /// These wait for the last part, which may yet define their symbols or change how they bind.
     fixups: Vec<(u64, Field, Sum<Term>)>,
     relocations: Vec<Relocation>,
+    /// The data among its instructions, if the target marks that.
+    data: Vec<Range<u64>>,
 }
 
 pub(crate) struct ObjectFile<'a> {
@@ -108,6 +113,7 @@ impl<'a> ObjectFile<'a> {
 
     pub fn finish(mut self) -> Result<Vec<u8>> {
         self.symbols.resolve()?;
+        self.add_mapping_symbols();
         for section in self.sections.keys() {
             self.relocate(section)?;
         }
@@ -120,7 +126,7 @@ impl<'a> ObjectFile<'a> {
             return id;
         }
         self.section_ids.insert(section.key.clone(), self.sections.next_key());
-        let (bytes, fixups, relocations) = Default::default();
+        let (bytes, fixups, relocations, data) = Default::default();
         self.sections.push(SectionContents {
             section: section.clone(),
             align: Align::ONE,
@@ -128,6 +134,7 @@ impl<'a> ObjectFile<'a> {
             bytes,
             fixups,
             relocations,
+            data,
         })
     }
 
@@ -165,6 +172,7 @@ impl<'a> ObjectFile<'a> {
         if contents.section.is_executable() && offset > old_end {
             self.context.target.fill_with_nops(&mut contents.bytes[old_end as usize..]);
         }
+        contents.data.extend(piece.data.iter().map(|run| offset + run.start..offset + run.end));
         contents.bytes.extend_from_slice(&piece.bytes);
         contents.bytes.resize(contents.size as usize, 0);
         Ok(Location { section, offset })

@@ -127,6 +127,12 @@ impl<'a> Symbols<'a> {
         })
     }
 
+    /// Adds a local symbol that nothing can refer to, and whose name others may share.
+    pub fn add_marker(&mut self, name: &str, location: Location) {
+        let name = Name::Stated(name.as_bytes().into());
+        self.table.push(Symbol { definition: Definition::At(location), ..Symbol::new(name) });
+    }
+
     pub fn local_alias(&mut self, id: GlobalId) -> SymbolId {
         let symbol = self.local_aliases[id].expand().unwrap_or_else(|| self.table.push(Symbol::new(Name::Anonymous)));
         self.local_aliases[id] = symbol.into();

@@ -26,8 +26,8 @@ pub const R12: PhysReg = PhysReg(12);
 pub const R13: PhysReg = PhysReg(13);
 pub const R14: PhysReg = PhysReg(14);
 pub const R15: PhysReg = PhysReg(15);
-pub const XMM: [PhysReg; 16] = numbered_from(16);
-pub const FP: [PhysReg; 7] = numbered_from(32);
+pub const XMM: [PhysReg; 16] = PhysReg::numbered_from(16);
+pub const FP: [PhysReg; 7] = PhysReg::numbered_from(32);
 
 const COUNT: usize = 39;
 
@@ -82,15 +82,6 @@ pub const fn units_of(registers: &[PhysReg]) -> Units {
         index += 1;
     }
     Units(units)
-}
-
-const fn numbered_from<const N: usize>(first: u8) -> [PhysReg; N] {
-    let (mut registers, mut index) = ([RAX; N], 0);
-    while index < N {
-        registers[index] = PhysReg(first + index as u8);
-        index += 1;
-    }
-    registers
 }
 
 const fn describe_all() -> [PhysRegInfo; COUNT] {

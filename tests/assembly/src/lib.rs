@@ -1,24 +1,32 @@
 //! What the tests of every target's encoder and assembler share: running our assembler or another on a piece of text,
 //! and looking into the object file that it makes.
 
+use std::ffi::CStr;
+use std::path::Path;
 use std::process::Command;
 use std::{env, fs};
 
 use llc_emit::{Context, Emission, Emitter, FileType, Options, OutputFile};
 use llc_ir::{Module, Result};
 
+/// What a command that must succeed prints, or nothing if its program is not installed.
+pub fn run(directory: &Path, command: &[&str]) -> Option<String> {
+    let Ok(output) = Command::new(command[0]).args(&command[1..]).current_dir(directory).output() else {
+        assert!(env::var_os("LLC_RS_REQUIRE_TOOLS").is_none(), "{} is not installed", command[0]);
+        eprintln!("skipped: {} is not installed", command[0]);
+        return None;
+    };
+    let errors = String::from_utf8_lossy(&output.stderr[..output.stderr.len().min(4000)]);
+    assert!(output.status.success(), "{command:?}: {}\n{errors}", output.status);
+    Some(String::from_utf8_lossy(&output.stdout).into_owned())
+}
+
 /// The object file that an outside assembler makes of `text`, or nothing if it is not installed.
 pub fn object_from(tool: &[&str], text: &str) -> Option<Vec<u8>> {
     let directory = tempfile::tempdir().unwrap();
-    let (source, object) = (directory.path().join("input.s"), directory.path().join("output.o"));
-    fs::write(&source, text).unwrap();
-    let Ok(output) = Command::new(tool[0]).args(&tool[1..]).arg(&source).arg("-o").arg(&object).output() else {
-        assert!(env::var_os("LLC_RS_REQUIRE_TOOLS").is_none(), "{} is not installed", tool[0]);
-        eprintln!("skipped: {} is not installed", tool[0]);
-        return None;
-    };
-    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
-    Some(fs::read(object).unwrap())
+    fs::write(directory.path().join("input.s"), text).unwrap();
+    run(directory.path(), &[tool, &["input.s", "-o", "output.o"]].concat())?;
+    Some(fs::read(directory.path().join("output.o")).unwrap())
 }
 
 /// The code in that file.
@@ -57,6 +65,23 @@ pub fn section<'a>(file: &'a [u8], name: &str) -> &'a [u8] {
 pub fn relocations(file: &[u8]) -> Vec<(u32, i64)> {
     let (words, _) = section(file, ".rela.text").as_chunks::<8>();
     words.chunks(3).map(|entry| (i64::from_le_bytes(entry[1]) as u32, i64::from_le_bytes(entry[2]))).collect()
+}
+
+/// The name and the value of each symbol of an ELF file.
+pub fn symbols(file: &[u8]) -> Vec<(&str, u64)> {
+    let (names, (words, _)) = (section(file, ".strtab"), section(file, ".symtab").as_chunks::<8>());
+    let name = |offset: u32| CStr::from_bytes_until_nul(&names[offset as usize..]).unwrap().to_str().unwrap();
+    words.chunks(3).map(|entry| (name(u64::from_le_bytes(entry[0]) as u32), u64::from_le_bytes(entry[1]))).collect()
+}
+
+/// Checks that each statement is refused in either output, with an error that has its fault and quotes it.
+pub fn assert_refused(target: &'static dyn Emission, statements_and_faults: &[(&str, &str)]) {
+    for (statement, fault) in statements_and_faults {
+        for file_type in [FileType::Object, FileType::Assembly] {
+            let error = compile_assembly(target, statement, file_type).unwrap_err().to_string();
+            assert!(error.contains(fault) && error.contains(statement), "{statement}: {error}");
+        }
+    }
 }
 
 /// Fails if there are any faults, and shows the first of them.

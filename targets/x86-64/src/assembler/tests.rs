@@ -1,6 +1,6 @@
 //! The spellings that people use and our printer does not, judged by GNU's assembler, and the faults that they make.
 
-use llc_assembly_tests::{assemble, assemble_with, compile_assembly, relocations};
+use llc_assembly_tests::{assemble, assemble_with, assert_refused, compile_assembly, relocations};
 use llc_emit::FileType;
 
 use crate::X86_64;
@@ -94,10 +94,5 @@ fn bad_statements_are_quoted_in_either_output() {
         ("movl $x@TLSGD, %eax", "@TLSGD"),
         (".code32", "not supported"),
     ];
-    for (statement, fault) in faults {
-        for file_type in [FileType::Object, FileType::Assembly] {
-            let error = compile_assembly(&X86_64, statement, file_type).unwrap_err().to_string();
-            assert!(error.contains(fault) && error.contains(statement), "{statement}: {error}");
-        }
-    }
+    assert_refused(&X86_64, &faults);
 }

@@ -1,27 +1,12 @@
 //! The relocations of the System V ABI for x86-64, and which one a field with an `@` modifier takes.
 
-use llc_emit::{FixupClass, FixupKind};
+use llc_emit::FixupKind;
 use object::elf;
 
 pub const MODIFIERS: [&str; 12] =
     ["PLT", "GOTPCREL", "GOTTPOFF", "TPOFF", "TLSGD", "TLSLD", "DTPOFF", "TLSDESC", "GOT", "GOTOFF", "PLTOFF", "SIZE"];
 
-fn patch<const BYTES: usize>(field: &mut [u8], value: i64) {
-    field[..BYTES].copy_from_slice(&value.to_le_bytes()[..BYTES]);
-}
-
-macro_rules! kinds {
-    ($($name:ident: $elf_type:ident, $class:ident, $least:ident..=$greatest:ident;)*) => {
-        $(pub static $name: FixupKind = FixupKind {
-            elf_type: elf::$elf_type.0,
-            class: FixupClass::$class,
-            range: $least::MIN as i64..=$greatest::MAX as i64,
-            patch: patch::<{ size_of::<$least>() }>,
-        };)*
-    };
-}
-
-kinds! {
+llc_emit::data_fixups! {
     ABSOLUTE_8: R_X86_64_8, Absolute, i8..=u8;
     ABSOLUTE_16: R_X86_64_16, Absolute, i16..=u16;
     ABSOLUTE_32: R_X86_64_32, Absolute, i32..=u32;

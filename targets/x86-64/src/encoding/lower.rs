@@ -13,15 +13,10 @@ use crate::opcodes::*;
 use crate::registers::{RAX, RBP, RSP, number_of};
 
 /// The value of a number, a symbol or a block.
+#[inline]
 pub fn value_of(function: &MachineFunction, operand: Operand, stream: &mut Stream) -> Value {
-    match operand {
-        Operand::Imm(number) => Value::number(number),
-        Operand::Block(block) => stream.block_label(block).into(),
-        Operand::Symbol(symbol) => {
-            Value { modifier: modifier(symbol.reference), ..stream.symbol_value(function, symbol) }
-        }
-        _ => panic!("{operand:?} is no number, symbol or block"),
-    }
+    let modifier = operand.as_symbol().and_then(|symbol| modifier(symbol.reference));
+    Value { modifier, ..stream.operand_value(function, operand) }
 }
 
 fn modifier(reference: Reference) -> Option<&'static str> {

@@ -36,6 +36,7 @@ static INFO: EmissionInfo = EmissionInfo {
     least_function_align: Align::ONE,
     function_align: Align::at_least(16),
     max_block_padding: None,
+    mapping_symbols: None,
     comment: "#",
     is_align_in_bytes: true,
     word_bytes: 2,

@@ -1,7 +1,7 @@
 //! One worker's writer of instructions.
 
 use llc_emit::{InstructionWriter, Options, Parser, Stream, TemplateOperand, Value};
-use llc_ir::{Error, Result};
+use llc_ir::Result;
 use llc_machine_ir::{Inst, MachineFunction, Operand};
 
 use super::form::{self, FORMS};
@@ -52,9 +52,7 @@ impl Writer {
 impl InstructionWriter for Writer {
     fn write(&mut self, function: &MachineFunction, inst: Inst, stream: &mut Stream) -> Result<()> {
         let (opcode, operands) = (function[inst].opcode(), function.operands(inst));
-        if !function.has_features(function.opcode_info(opcode).features) {
-            return Err(missing_feature(function, inst));
-        }
+        features::TABLE.require(function, inst)?;
         let mut value = |operand: Operand| value_of(function, operand, stream);
         if matches!(opcode, TLS_GENERAL_DYNAMIC | TLS_LOCAL_DYNAMIC) {
             let entry = value(operands[0]);
@@ -83,11 +81,4 @@ impl InstructionWriter for Writer {
     fn syntax_directive(&self) -> Option<&'static str> {
         self.output.is_intel.then_some(".intel_syntax noprefix")
     }
-}
-
-#[cold]
-fn missing_feature(function: &MachineFunction, inst: Inst) -> Error {
-    let info = function.info(inst);
-    let missing: Vec<_> = features::names_of(info.features.without(function.options.features)).collect();
-    Error::new(format!("the instruction {} needs the target feature '{}'", info.name, missing.join("' and '")))
 }

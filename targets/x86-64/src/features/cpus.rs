@@ -1,18 +1,10 @@
 //! The 64-bit processors that LLVM names, and the host.
 
 use llc_machine_ir::Features;
+use llc_machine_ir::features::all;
 
+use super::BASELINE;
 use super::with_implied::*;
-use super::{BASELINE, is_listed};
-
-const fn all<const N: usize>(parts: [Features; N]) -> Features {
-    let (mut union, mut index) = (BASELINE, 0);
-    while index < N {
-        union = union.union(parts[index]);
-        index += 1;
-    }
-    union
-}
 
 const CORE2: Features = all([SSSE3, CX16, SAHF]);
 const LEVEL2: Features = all([CORE2, SSE42, CRC32, POPCNT]);
@@ -29,7 +21,7 @@ const BULLDOZER: Features = all([BARCELONA, SANDY_BRIDGE, AES]);
 const PILEDRIVER: Features = all([BULLDOZER, BMI, F16C, FMA]);
 const ZEN3: Features = all([SKYLAKE, SHA, CLWB, VAES, VPCLMULQDQ]);
 
-const CPUS: &[(Features, &str)] = &[
+pub const CPUS: &[(Features, &str)] = &[
     (BASELINE, "generic x86-64"),
     (LEVEL2, "x86-64-v2 nehalem corei7 core_i7_sse4_2"),
     (LEVEL3, "x86-64-v3"),
@@ -61,7 +53,7 @@ const CPUS: &[(Features, &str)] = &[
     (SILVERMONT, "silvermont slm atom_sse4_2"),
     (GOLDMONT, "goldmont goldmont-plus goldmont_plus atom_sse4_2_movbe"),
     (all([GOLDMONT, CLWB, GFNI]), "tremont"),
-    (all([PRFCHW]), "k8 opteron athlon64 athlon-fx"),
+    (PRFCHW, "k8 opteron athlon64 athlon-fx"),
     (all([PRFCHW, SSE3]), "k8-sse3 opteron-sse3 athlon64-sse3"),
     (BARCELONA, "barcelona amdfam10"),
     (all([BARCELONA, SSSE3]), "btver1"),
@@ -75,31 +67,12 @@ const CPUS: &[(Features, &str)] = &[
     (ZEN3, "znver3"),
 ];
 
-/// The features of a processor. The empty name is the baseline, and `native` the host.
-pub fn cpu(name: &str) -> Option<Features> {
-    match name {
-        "" => Some(BASELINE),
-        "native" => Some(host()),
-        _ => CPUS.iter().find(|(_, names)| is_listed(names, name)).map(|&(features, _)| features),
-    }
-}
-
-/// Sorted.
-pub fn cpu_names() -> Vec<&'static str> {
-    let mut names: Vec<_> = CPUS.iter().flat_map(|(_, names)| names.split_ascii_whitespace()).collect();
-    names.sort_unstable();
-    names
-}
-
 /// What the processor that runs the compiler has, and its operating system allows.
 #[cfg(target_arch = "x86_64")]
 pub fn host() -> Features {
     use std::arch::x86_64::{__cpuid, __cpuid_count};
 
-    macro_rules! detected {
-        ($($name:tt $feature:ident),*) => { [$((is_x86_feature_detected!($name), $feature)),*] };
-    }
-    let by_library = detected!(
+    let by_library = llc_machine_ir::detect_features!(is_x86_feature_detected;
         "sse3" SSE3, "ssse3" SSSE3, "sse4.1" SSE41, "sse4.2" SSE42, "sse4.2" CRC32, "avx" AVX, "avx2" AVX2, "fma" FMA,
         "f16c" F16C, "avx512f" AVX512F, "bmi1" BMI, "bmi2" BMI2, "lzcnt" LZCNT, "popcnt" POPCNT, "movbe" MOVBE,
         "cmpxchg16b" CX16, "adx" ADX, "aes" AES, "pclmulqdq" PCLMUL, "vaes" VAES, "vpclmulqdq" VPCLMULQDQ, "gfni" GFNI,
@@ -114,8 +87,7 @@ pub fn host() -> Features {
         (structured, 23, CLFLUSHOPT),
         (structured, 24, CLWB),
     ];
-    let found = by_library.into_iter().chain(by_bit.map(|(word, bit, feature)| (word >> bit & 1 == 1, feature)));
-    found.filter(|&(is_present, _)| is_present).fold(BASELINE, |union, (_, feature)| union | feature)
+    by_library | all(by_bit.map(|(word, bit, feature)| if word >> bit & 1 == 1 { feature } else { Features::NONE }))
 }
 
 /// The host is no x86-64, so all that can be said is what every one has.

@@ -1,40 +1,11 @@
-//! Instruction-set extensions, under the names that LLVM gives them.
-//!
-//! Only those that the instruction table knows have a bit. LLVM's other names are accepted: leaving an extension or a
-//! tuning hint unused is always correct. Those that ask for other code, as the hardening features do, are refused.
+//! The extensions of x86-64.
 
 mod cpus;
 
-use llc_ir::{Error, Result};
 use llc_machine_ir::Features;
+use llc_machine_ir::features::FeatureTable;
 
-pub use cpus::{cpu, cpu_names, host};
-
-struct Feature {
-    name: &'static str,
-    bit: Features,
-    /// All that comes with it, directly or not.
-    implied: Features,
-}
-
-macro_rules! features {
-    ($($constant:ident $name:literal $(: $($implied:ident)+)?;)*) => {
-        #[allow(non_camel_case_types, clippy::upper_case_acronyms)]
-        enum Number { $($constant),* }
-
-        $(pub const $constant: Features = Features(1 << Number::$constant as u32);)*
-
-        /// Each feature with all that it implies.
-        mod with_implied {
-            use super::Features;
-            $(pub const $constant: Features = super::$constant$($(.union($implied))+)?;)*
-        }
-
-        const KNOWN: &[Feature] = &[$(Feature { name: $name, bit: $constant, implied: with_implied::$constant }),*];
-    };
-}
-
-features! {
+llc_machine_ir::define_features! {
     X87 "x87";
     SSE "sse";
     SSE2 "sse2": SSE;
@@ -73,7 +44,6 @@ features! {
 /// What every x86-64 has.
 pub const BASELINE: Features = X87.union(with_implied::SSE2);
 
-/// The features without a bit, after what they imply.
 const UNUSED: &[(Features, &str)] = &[
     (
         with_implied::AVX512F,
@@ -108,58 +78,17 @@ const UNUSED: &[(Features, &str)] = &[
     ),
 ];
 
-/// The features that change the ABI or promise a protection.
 const REFUSED: &str = "16bit-mode 32bit-mode harden-sls-ijmp harden-sls-ret lvi-cfi lvi-load-hardening retpoline \
     retpoline-external-thunk retpoline-indirect-branches retpoline-indirect-calls seses soft-float tagged-globals x32";
 
-fn is_listed(list: &str, name: &str) -> bool {
-    list.split_ascii_whitespace().any(|listed| listed == name)
-}
-
-/// The features of a processor as a list such as `+avx2,-fma` amends them, and a warning for each unknown name.
-pub fn resolve(cpu_name: &str, list: &str) -> Result<(Features, Vec<String>)> {
-    let mut warnings = Vec::new();
-    let mut features = cpu(cpu_name).unwrap_or_else(|| {
-        warnings.push(format!("'{cpu_name}' is not a recognized processor for this target (ignoring processor)"));
-        BASELINE
-    });
-    for item in list.split(',').filter(|item| !item.is_empty()) {
-        let name = item.trim_start_matches(['+', '-']);
-        match apply(features, name, !item.starts_with('-'))? {
-            Some(amended) => features = amended,
-            None => warnings.push(format!("'{item}' is not a recognized feature for this target (ignoring feature)")),
-        }
-    }
-    Ok((features, warnings))
-}
-
-/// Turns a feature on with all that it implies, or off with all that implies it. Gives nothing for an unknown name.
-pub fn apply(features: Features, name: &str, is_enabled: bool) -> Result<Option<Features>> {
-    if let Some(feature) = KNOWN.iter().find(|feature| feature.name == name) {
-        let dependents = KNOWN.iter().filter(|other| other.implied.contains(feature.bit));
-        let reduced = dependents.fold(features, |rest, dependent| rest.without(dependent.bit));
-        return Ok(Some(if is_enabled { features | feature.implied } else { reduced }));
-    }
-    if let Some(&(implied, _)) = UNUSED.iter().find(|(_, list)| is_listed(list, name)) {
-        return Ok(Some(if is_enabled { features | implied } else { features }));
-    }
-    match is_listed(REFUSED, name) {
-        true if is_enabled => Err(Error::unsupported(format_args!("the target feature '{name}'"))),
-        is_known => Ok(is_known.then_some(features)),
-    }
-}
-
-/// The names that can be turned on, sorted.
-pub fn feature_names() -> Vec<&'static str> {
-    let unused = UNUSED.iter().flat_map(|(_, list)| list.split_ascii_whitespace());
-    let mut names: Vec<_> = KNOWN.iter().map(|feature| feature.name).chain(unused).collect();
-    names.sort_unstable();
-    names
-}
-
-pub fn names_of(features: Features) -> impl Iterator<Item = &'static str> {
-    KNOWN.iter().filter(move |feature| features.contains(feature.bit)).map(|feature| feature.name)
-}
+pub static TABLE: FeatureTable = FeatureTable {
+    known: KNOWN,
+    unused: UNUSED,
+    refused: REFUSED,
+    baseline: BASELINE,
+    cpus: cpus::CPUS,
+    host: cpus::host,
+};
 
 #[cfg(test)]
 mod tests {
@@ -167,16 +96,16 @@ mod tests {
 
     #[test]
     fn a_feature_brings_what_it_implies_and_takes_away_what_needs_it() {
-        let (features, warnings) = resolve("x86-64", "+avx512vl,-avx2,bmi").unwrap();
+        let (features, warnings) = TABLE.resolve("x86-64", "+avx512vl,-avx2,bmi").unwrap();
         assert_eq!(features, X87 | with_implied::FMA | F16C | BMI);
         assert!(warnings.is_empty());
-        assert_eq!(resolve("haswell", "-sse").unwrap().0.0 & with_implied::AVX512F.0, 0);
+        assert_eq!(TABLE.resolve("haswell", "-sse").unwrap().0.0 & with_implied::AVX512F.0, 0);
     }
 
     #[test]
     fn unknown_names_warn_and_hardening_is_refused() {
-        let (features, warnings) = resolve("pentium9", "+warp,-soft-float").unwrap();
+        let (features, warnings) = TABLE.resolve("pentium9", "+warp,-soft-float").unwrap();
         assert_eq!((features, warnings.len()), (BASELINE, 2));
-        assert!(resolve("", "+retpoline").is_err());
+        assert!(TABLE.resolve("", "+retpoline").is_err());
     }
 }

@@ -1,29 +1,15 @@
 //! The rows of the instruction table that are no single form of the instruction set: control flow and pseudos.
 //!
-//! A row is `NAME [operands] PROPERTIES { other fields };`. One that is not `PSEUDO` needs a case in `encoding::lower`.
+//! One that is not `PSEUDO` needs a case in `encoding::lower`.
 
 use llc_machine_ir::OperandInfo::{Address, Block, Def, Immediate, Use};
-use llc_machine_ir::{Opcode, OpcodeInfo, Properties};
 
 use crate::features;
 use crate::registers::{GENERAL, RAX, RCX, RDI, RSI, VECTOR, X87};
 
-macro_rules! rows {
-    ($($(#[$documentation:meta])* $name:ident [$($operand:expr),*] $($property:ident)* $({ $($field:ident: $value:expr),* })?;)*) => {
-        #[allow(non_camel_case_types, clippy::upper_case_acronyms)]
-        enum Number { $($name),* }
+llc_machine_ir::define_opcodes! {
+    first = super::GENERATED_COUNT;
 
-        $($(#[$documentation])* pub const $name: Opcode = Opcode::target(super::GENERATED_COUNT as u16 + Number::$name as u16);)*
-
-        pub(super) const ROWS: &[OpcodeInfo] = &[$(OpcodeInfo {
-            operands: &[$($operand),*],
-            $($($field: $value,)*)?
-            ..OpcodeInfo::new(stringify!($name), Properties::empty()$(.union(Properties::$property))*)
-        }),*];
-    };
-}
-
-rows! {
     /// `block, condition`
     JCC [Block, Immediate] TERMINATOR READS_FLAGS;
     /// The symbol of a jump table may follow.

@@ -18,7 +18,7 @@
 mod links;
 mod manual;
 
-use llc_machine_ir::{Opcode, OpcodeInfo, Properties};
+use llc_machine_ir::{Opcode, OpcodeInfo};
 
 pub(crate) use links::Details;
 pub use links::Forms;
@@ -43,12 +43,5 @@ mod generated {
 }
 
 const GENERATED_COUNT: usize = generated::ROWS.len();
-const COUNT: usize = GENERATED_COUNT + manual::ROWS.len();
 
-pub static TABLE: [OpcodeInfo; COUNT] = {
-    let mut table = [OpcodeInfo::new("", Properties::empty()); COUNT];
-    let (generated, manual) = table.split_at_mut(GENERATED_COUNT);
-    generated.copy_from_slice(&generated::ROWS);
-    manual.copy_from_slice(manual::ROWS);
-    table
-};
+pub static TABLE: [OpcodeInfo; GENERATED_COUNT + manual::ROWS.len()] = OpcodeInfo::join(&generated::ROWS, manual::ROWS);

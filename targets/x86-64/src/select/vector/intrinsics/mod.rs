@@ -43,7 +43,7 @@ pub fn translate(builder: &mut Builder, name: &str, arguments: &[VReg], results:
         Refusal::Unknown => Error::unsupported(format_args!("the intrinsic 'llvm.{name}'")),
         Refusal::Signature => Error::new(format!("the intrinsic 'llvm.{name}' is called with the wrong operands")),
         Refusal::Features(missing) => {
-            let names = features::names_of(missing).collect::<Vec<_>>().join("' and '");
+            let names = features::TABLE.names_of(missing).join("' and '");
             Error::new(format!("the intrinsic 'llvm.{name}' needs the target feature '{names}', which is off"))
         }
     })

@@ -1,0 +1,3 @@
+//! Stack frames of the procedure call standard.
+
+pub mod pseudos;
