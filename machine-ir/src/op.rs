@@ -169,6 +169,8 @@ opcodes! {
     MASK_EQ;
     MASK_SGT;
     MASK_UGT;
+    /// `result, left, right`: the mean of unsigned lanes, rounded up. It is made only where it is legal.
+    UAVERAGE;
     /// `mask, left, right, predicate`
     FCMP_MASK;
     /// `result, mask, if_true, if_false`

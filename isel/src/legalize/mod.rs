@@ -79,8 +79,8 @@ struct Legalizer<'f> {
     parts: PartTable,
     split_phis: Vec<SplitPhi>,
     scratch: Option<Slot>,
-    /// For each piece that computes a minimum or maximum in several steps, the instruction that it replaces.
-    extremes: FxHashMap<VReg, Inst>,
+    /// For the results of integer arithmetic on vectors, the instruction that each replaces.
+    origins: FxHashMap<VReg, Inst>,
     replaced: usize,
     /// The first one. The sweep goes on with undefined values, so that no rule has to handle failure.
     error: Option<Error>,
@@ -107,7 +107,7 @@ impl<'f> Legalizer<'f> {
             parts: PartTable::default(),
             split_phis: Vec::new(),
             scratch: None,
-            extremes: FxHashMap::default(),
+            origins: FxHashMap::default(),
             replaced: 0,
             error: None,
         }

@@ -12,6 +12,7 @@ mod convert;
 mod lanes;
 mod mask;
 mod memory;
+mod narrowing;
 mod range;
 mod resize;
 mod shuffle;
@@ -45,7 +46,16 @@ impl Legalizer<'_> {
             op::PACK | op::PACK_SIGNED | op::PACK_UNSIGNED => Some(self.lower_pack(operation)),
             _ if opcode >= op::MASK_EQ && self.is_only_carried(ty) => Some(self.by_halves(operation)),
             _ if opcode >= op::MASK_EQ => self.expand_piece_operation(operation),
-            _ => has_pieces.then(|| self.lower_pieces(operation)).flatten().or_else(|| Some(self.scalarize(operation))),
+            _ => {
+                let Some(mut result) = has_pieces.then(|| self.lower_pieces(operation)).flatten() else {
+                    return Some(self.scalarize(operation));
+                };
+                if (op::ADD..=op::USUB_SAT).contains(&opcode) || matches!(opcode, op::ZEXT | op::SEXT) {
+                    result = self.settle(result);
+                    self.origins.insert(result, inst);
+                }
+                Some(result)
+            }
         }
     }
 
@@ -77,14 +87,7 @@ impl Legalizer<'_> {
             _ if ty.element().is_float() => self.expand_float(operation),
             _ if !self.fits_register(ty) => Some(self.piecewise(operation)),
             _ if self.is_only_carried(ty) => Some(self.by_halves(operation)),
-            _ => {
-                let mut result = self.expand_lanewise(operation).or_else(|| self.expand(operation))?;
-                if (op::SMIN..=op::UMAX).contains(&opcode) {
-                    result = self.settle(result);
-                    self.extremes.insert(result, operation.inst);
-                }
-                Some(result)
-            }
+            _ => self.expand_lanewise(operation).or_else(|| self.expand(operation)),
         }
     }
 

@@ -15,6 +15,11 @@ impl Legalizer<'_> {
     pub(super) fn resize_vector(&mut self, operation: Operation) -> VReg {
         let ([value], Operation { opcode, ty, .. }) = (self.inputs(operation), operation);
         let (from, bits) = (self.ty(value), ty.element_bits());
+        if opcode == op::TRUNC
+            && let Some(result) = self.compute_narrow(ty, value)
+        {
+            return result;
+        }
         let mut pieces = if from.element() == Type::I1 { self.mask(value, bits) } else { self.parts(value) };
         if from.element() == Type::I1 {
             let amount = if opcode == op::ZEXT { bits - 1 } else { 0 };
@@ -25,7 +30,7 @@ impl Legalizer<'_> {
                 *piece = self.sign_fill(raised);
             }
         } else if opcode == op::TRUNC {
-            pieces = self.pack_clamped(&pieces, ty).unwrap_or_else(|| self.truncate_pieces(pieces, ty));
+            pieces = self.pack_clamped(value, ty).unwrap_or_else(|| self.truncate_pieces(pieces, ty));
         } else {
             let is_signed = opcode == op::SEXT && self.unsigned_bits_of_all(&pieces) == from.element_bits();
             pieces = self.extend_pieces(if is_signed { op::SEXT_PART } else { op::ZEXT_PART }, pieces, ty);
@@ -64,37 +69,24 @@ impl Legalizer<'_> {
         pieces
     }
 
-    /// Truncates pieces that are all clamped to the signed or unsigned range of the lanes of `ty`.
-    fn pack_clamped(&mut self, pieces: &[VReg], ty: Type) -> Option<Parts> {
-        let (bits, from) = (ty.element_bits(), self.ty(pieces[0]).element_bits());
+    /// Truncates a vector that is clamped to the signed or unsigned range of the lanes of `ty`.
+    fn pack_clamped(&mut self, value: VReg, ty: Type) -> Option<Parts> {
+        let (bits, from) = (ty.element_bits(), self.ty(value).element_bits());
         let greatest = low_mask(bits) as i64;
         let ranges = [(op::PACK_UNSIGNED, 0, greatest), (op::PACK_SIGNED, !(greatest >> 1), greatest >> 1)];
-        let (last_step, mut pieces) = ranges.into_iter().find_map(|(opcode, least, greatest)| {
-            let unclamped = pieces.iter().map(|&piece| self.unclamped(piece, least, greatest));
-            Some((opcode, unclamped.collect::<Option<Parts>>()?))
-        })?;
+        let (last_step, unclamped) = ranges
+            .into_iter()
+            .find_map(|(opcode, least, greatest)| Some((opcode, self.unclamped(value, least, greatest)?)))?;
         let step = |from: u32| if from / 2 == bits { last_step } else { op::PACK_SIGNED };
         let widths = [64, 32, 16].into_iter().filter(|&width| bits < width && width <= from);
         if !widths.clone().all(|width| self.packs(step(width), width)) {
             return None;
         }
+        let mut pieces = self.parts(unclamped);
         for width in widths {
             pieces = self.pack_pairs(step(width), &pieces, ty.lanes());
         }
         Some(pieces)
-    }
-
-    fn unclamped(&self, piece: VReg, least: i64, greatest: i64) -> Option<VReg> {
-        let inside = |opcode, value, bound| {
-            let inst = self.extremes.get(&value).copied().or(self.function.def(value))?;
-            let is_limit = self.function[inst].opcode() == opcode && self.is(self.function.vreg(inst, 2), bound);
-            is_limit.then(|| self.function.vreg(inst, 1))
-        };
-        let raised = inside(op::SMIN, piece, greatest).or(inside(op::UMIN, piece, greatest).filter(|_| least == 0));
-        match raised {
-            Some(raised) => inside(op::SMAX, raised, least),
-            None => inside(op::SMIN, inside(op::SMAX, piece, least)?, greatest),
-        }
     }
 
     /// Whether the target has a pack for lanes of `bits`.

@@ -45,6 +45,9 @@ impl Code<'_, '_> {
                 let bits = self.splat(ty.element(), bits);
                 self.binary(opcode, value, bits)
             }
+            (op::ADD, &[left, right] | &[right, left]) if self.mask_behind(right).is_some() => {
+                self.binary(instruction(function.options.features, op::SUB, ty)?, left, self.mask_behind(right)?)
+            }
             (op::MUL, &[left, right]) if ty.element() == Type::I32 => self.multiply_words([left, right]),
             (op::MUL, &[left, right]) if ty.element() == Type::I64 => self.multiply_quads([left, right]),
             (op::SMUL_HIGH | op::UMUL_HIGH, &[left, right]) if direct.is_none() => {
@@ -68,21 +71,27 @@ impl Code<'_, '_> {
         })
     }
 
-    /// Floats stay with the float instructions, since crossing over costs a cycle on many processors.
     fn bitwise(&mut self, opcode: Opcode, left: VReg, right: VReg) -> VReg {
-        let is_float = |value| self.selector.ty(self.holder(value)).element().is_float();
-        let [and, and_not, or, xor] = if is_float(left) || is_float(right) || self.is_wide && !self.has(AVX2) {
-            [ANDPS_X_X, ANDNPS_X_X, ORPS_X_X, XORPS_X_X]
-        } else {
-            [PAND_X_X, PANDN_X_X, POR_X_X, PXOR_X_X]
+        let is_float = |value| {
+            let holder = self.holder(value);
+            let is_computed = self.selector.def(holder).is_some_and(|(opcode, _)| opcode == op::FCMP_MASK);
+            is_computed || self.selector.ty(holder).is_vector() && self.selector.ty(holder).element().is_float()
         };
+        self.is_float = is_float(left) || is_float(right) || self.is_wide && !self.has(AVX2);
         let complement = |value| self.selector.inputs(value, op::XOR).filter(|&[_, ones]| self.is(ones, -1));
         match (opcode, complement(left), complement(right)) {
-            (op::AND, Some([inner, _]), _) => self.binary(and_not, inner, right),
-            (op::AND, _, Some([inner, _])) => self.binary(and_not, inner, left),
-            (op::AND, ..) => self.binary(and, left, right),
-            _ => self.binary(if opcode == op::OR { or } else { xor }, left, right),
+            (op::AND, Some([inner, _]), _) => self.binary(PANDN_X_X, inner, right),
+            (op::AND, _, Some([inner, _])) => self.binary(PANDN_X_X, inner, left),
+            (op::AND, ..) => self.binary(PAND_X_X, left, right),
+            _ => self.binary(if opcode == op::OR { POR_X_X } else { PXOR_X_X }, left, right),
         }
+    }
+
+    /// For lanes that are 0 or 1, the mask that they were made from, which is their negation.
+    fn mask_behind(&self, value: VReg) -> Option<VReg> {
+        let [mask, amount] = self.selector.inputs(value, op::LSHR_UNIFORM)?;
+        let is_top_bit = self.is(amount, (self.selector.ty(mask).element_bits() - 1).into());
+        (is_top_bit && signed_bits(self.selector.function, mask) == 1).then_some(mask)
     }
 
     fn shift(&mut self, opcode: Opcode, value: VReg, amount: VReg) -> VReg {

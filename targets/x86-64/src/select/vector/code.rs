@@ -12,6 +12,8 @@ use crate::opcodes::*;
 pub(super) struct Code<'a, 'f> {
     pub selector: &'a mut Selector<'f>,
     pub is_wide: bool,
+    /// Floats stay with the float instructions, since crossing over costs a cycle on many processors.
+    pub is_float: bool,
 }
 
 /// The form of an SSE opcode that a function with these features uses.
@@ -19,13 +21,40 @@ pub(super) fn encoded(opcode: Opcode, features: Features) -> Opcode {
     opcode.vex_form().filter(|_| features.contains(AVX)).unwrap_or(opcode)
 }
 
-impl<'f> Code<'_, 'f> {
+/// The register that has a value's bits, behind operations that change none of those that are defined.
+pub(super) fn holder(selector: &Selector, mut value: VReg) -> VReg {
+    const MOST_STEPS: usize = 6;
+    let function = &*selector.function;
+    let is_undefined = |value| function.leaf(value) == Some(Leaf::Undefined);
+    for _ in 0..MOST_STEPS {
+        let Some((opcode, def)) = selector.def(value).filter(|_| function.ty(value).is_vector()) else { break };
+        let (input, is_float) = (|index| function.vreg(def, index), function.ty(value).element().is_float());
+        value = match opcode {
+            op::BITCAST => input(1),
+            op::HALF if function.imm(def, 2) == 0 => input(1),
+            op::CONCAT if is_undefined(input(2)) => input(1),
+            op::INSERT_ELEMENT if is_float && is_undefined(input(1)) && function.constant(input(3)) == Some(0) => {
+                input(2)
+            }
+            op::BUILD_VECTOR if is_float && function.virtual_reads(def).skip(1).all(is_undefined) => input(1),
+            _ => break,
+        };
+    }
+    value
+}
+
+impl<'a, 'f> Code<'a, 'f> {
+    /// For work on vectors of type `ty`.
+    pub fn new(selector: &'a mut Selector<'f>, ty: Type) -> Code<'a, 'f> {
+        Code { selector, is_wide: super::is_wide(ty), is_float: ty.element().is_float() }
+    }
+
     pub fn has(&self, features: Features) -> bool {
         self.selector.function.has_features(features)
     }
 
     pub fn narrow(&mut self) -> Code<'_, 'f> {
-        Code { selector: self.selector, is_wide: false }
+        Code { selector: self.selector, is_wide: false, is_float: self.is_float }
     }
 
     fn ty(&self) -> Type {
@@ -34,6 +63,18 @@ impl<'f> Code<'_, 'f> {
 
     /// An opcode that has no wide form is taken to be one.
     pub fn form(&self, opcode: Opcode) -> Opcode {
+        let opcode = match opcode {
+            _ if !self.is_float => opcode,
+            PUNPCKLDQ_X_X => UNPCKLPS_X_X,
+            PUNPCKHDQ_X_X => UNPCKHPS_X_X,
+            PUNPCKLQDQ_X_X => UNPCKLPD_X_X,
+            PUNPCKHQDQ_X_X => UNPCKHPD_X_X,
+            PAND_X_X => ANDPS_X_X,
+            PANDN_X_X => ANDNPS_X_X,
+            POR_X_X => ORPS_X_X,
+            PXOR_X_X => XORPS_X_X,
+            _ => opcode,
+        };
         encoded(opcode.wide_form().filter(|_| self.is_wide).unwrap_or(opcode), self.selector.function.options.features)
     }
 
@@ -60,27 +101,8 @@ impl<'f> Code<'_, 'f> {
         self.typed(opcode, self.ty(), inputs, Some(immediate))
     }
 
-    /// The register that has a value's bits, behind operations that change none of those that are defined.
-    pub fn holder(&self, mut value: VReg) -> VReg {
-        const MOST_STEPS: usize = 6;
-        let function = &*self.selector.function;
-        for _ in 0..MOST_STEPS {
-            let Some((opcode, def)) = self.selector.def(value).filter(|_| function.ty(value).is_vector()) else {
-                break;
-            };
-            let (input, is_float) = (|index| function.vreg(def, index), function.ty(value).element().is_float());
-            value = match opcode {
-                op::BITCAST => input(1),
-                op::HALF if function.imm(def, 2) == 0 => input(1),
-                op::CONCAT if self.is_undefined(input(2)) => input(1),
-                op::INSERT_ELEMENT if is_float && self.is_undefined(input(1)) && self.is(input(3), 0) => input(2),
-                op::BUILD_VECTOR if is_float && function.virtual_reads(def).skip(1).all(|it| self.is_undefined(it)) => {
-                    input(1)
-                }
-                _ => break,
-            };
-        }
-        value
+    pub fn holder(&self, value: VReg) -> VReg {
+        holder(self.selector, value)
     }
 
     pub fn is_undefined(&self, value: VReg) -> bool {

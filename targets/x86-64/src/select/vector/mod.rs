@@ -37,7 +37,7 @@ impl Select<'_, '_> {
     fn compute_vector(&mut self, inst: Inst) -> Option<()> {
         let ([result, input], opcode) = (self.operands(inst), self.function[inst].opcode());
         let (to, from) = (self.ty(result), self.ty(input));
-        let mut code = Code { is_wide: is_wide(to) || is_wide(from), selector: self.selector };
+        let mut code = Code::new(self.selector, if is_wide(from) || !to.is_vector() { from } else { to });
         let value = match opcode {
             op::BITCAST => input,
             op::BUILD_VECTOR | op::INSERT_ELEMENT => code.assemble(inst),

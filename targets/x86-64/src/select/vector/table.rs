@@ -30,6 +30,7 @@ fn row(opcode: Opcode) -> [Opcode; 4] {
         op::UADD_SAT => [PADDUSB_X_X, PADDUSW_X_X, NO, NO],
         op::SSUB_SAT => [PSUBSB_X_X, PSUBSW_X_X, NO, NO],
         op::USUB_SAT => [PSUBUSB_X_X, PSUBUSW_X_X, NO, NO],
+        op::UAVERAGE => [PAVGB_X_X, PAVGW_X_X, NO, NO],
         op::ABS => [PABSB_X_X, PABSW_X_X, PABSD_X_X, NO],
         op::MASK_EQ => [PCMPEQB_X_X, PCMPEQW_X_X, PCMPEQD_X_X, PCMPEQQ_X_X],
         op::MASK_SGT => [PCMPGTB_X_X, PCMPGTW_X_X, PCMPGTD_X_X, PCMPGTQ_X_X],

@@ -8,7 +8,7 @@ use super::Arguments;
 use crate::address::Address;
 use crate::opcodes::*;
 use crate::registers::XMM;
-use crate::select::vector::code::{Code, encoded};
+use crate::select::vector::code::{encoded, holder};
 
 pub fn select(selector: &mut Selector, inst: Inst) {
     let function = &*selector.function;
@@ -23,7 +23,7 @@ pub fn select(selector: &mut Selector, inst: Inst) {
     while let Some(&operand) = info.operands.get(operands.len()) {
         let value = if let OperandInfo::Def(_) = operand { results.next() } else { arguments.next() };
         let value = value.expect("the operands have been checked");
-        let holder = Code { selector, is_wide: false }.holder(value);
+        let holder = holder(selector, value);
         match (operand, selector.constant(value)) {
             (OperandInfo::Def(_), _) => operands.push(Operand::def(value)),
             (OperandInfo::Immediate, Some(number)) => operands.push(Operand::Imm(number & 0xff)),

@@ -1,0 +1,5 @@
+// TARGET: x86_64
+// REQUIRES: cpu:avx
+// CFLAGS: -mavx
+// OUT: 6400 checks, 0 wrong
+#include "inputs/lanes.h"
