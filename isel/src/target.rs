@@ -1,7 +1,7 @@
 //! What selection asks of a target.
 
 use llc_ir::{CallingConvention, Intrinsic, Result};
-use llc_machine_ir::{Block, ClassId, Inst, MachineFunction, Operand, PhysReg, Reg, Slot, Type, VReg};
+use llc_machine_ir::{Block, ClassId, Features, Inst, MachineFunction, Operand, PhysReg, Reg, Slot, Type, VReg};
 use smallvec::SmallVec;
 
 use crate::Builder;
@@ -23,6 +23,11 @@ pub trait Selection: Abi + Legality + Sync {
 
     /// Emits the code that puts a leaf, other than an undefined one, in a register. It leaves the flags alone.
     fn materialize(&self, selector: &mut Selector, destination: Reg, leaf: VReg);
+
+    /// Whether a load or store may be wider than its address is aligned.
+    fn allows_unaligned(&self, _: Features) -> bool {
+        true
+    }
 
     /// Appends a branch on the condition of a `CHOOSE`.
     fn branch_if(&self, function: &mut MachineFunction, from: Block, condition: Operand, to: Block);

@@ -4,11 +4,15 @@
 //! division by a constant, and what translation and legalization have brought together. One forward sweep visits
 //! definitions before their uses; what it makes unnecessary is dropped by the selector.
 
+mod bytes;
 mod casts;
 mod division;
+mod stores;
 
-use llc_ir::{LocationId, Statistic};
-use llc_machine_ir::{Analyses, Changed, Hints, Inst, MachineFunction, Opcode, Point, Renames, Type, VReg, op};
+use llc_ir::{IntPredicate, LocationId, Statistic};
+use llc_machine_ir::{
+    Analyses, Changed, Hints, Inst, MachineFunction, Opcode, Point, Properties, Renames, Type, UseCounts, VReg, op,
+};
 
 use crate::bits::zero_extend;
 use crate::{Builder, Selection};
@@ -16,8 +20,15 @@ use crate::{Builder, Selection};
 static COMBINED: Statistic = Statistic { pass: "combiner", description: "instructions replaced" };
 
 pub fn run(function: &mut MachineFunction, _: &mut Analyses, target: &dyn Selection) -> Changed {
-    let builder = Builder { point: Point::End(function.entry()), location: LocationId::default(), function };
-    let mut combiner = Combiner { builder, target, renames: Renames::default(), divisions: Vec::new(), combined: 0 };
+    let mut combiner = Combiner {
+        uses: UseCounts::of(function),
+        builder: Builder { point: Point::End(function.entry()), location: LocationId::default(), function },
+        target,
+        renames: Renames::default(),
+        divisions: Vec::new(),
+        stores: Vec::new(),
+        combined: 0,
+    };
     for index in 0..combiner.builder.function.layout.len() {
         combiner.divisions.clear();
         let mut cursor = combiner.builder.function[combiner.builder.function.layout[index]].first();
@@ -25,6 +36,7 @@ pub fn run(function: &mut MachineFunction, _: &mut Analyses, target: &dyn Select
             cursor = combiner.builder.function[inst].next();
             combiner.visit(inst);
         }
+        combiner.merge_stores();
     }
     let Combiner { renames, combined, .. } = combiner;
     renames.finish(function);
@@ -35,39 +47,104 @@ pub fn run(function: &mut MachineFunction, _: &mut Analyses, target: &dyn Select
 struct Combiner<'f> {
     builder: Builder<'f>,
     target: &'f dyn Selection,
+    /// As they were at the start. They tell only whether a rule pays, never whether it is right.
+    uses: UseCounts,
     renames: Renames,
     /// The latest divisions and remainders of the block.
     divisions: Vec<Inst>,
+    /// The stores through one pointer since memory was last touched otherwise.
+    stores: Vec<stores::Store>,
     combined: usize,
 }
 
 impl<'f> Combiner<'f> {
     #[inline]
     fn visit(&mut self, inst: Inst) {
-        let rule: fn(&mut Combiner<'f>, Inst) -> Option<VReg> = match self.builder.function[inst].opcode() {
+        let data = &self.builder.function[inst];
+        let rule: fn(&mut Combiner<'f>, Inst) -> Option<VReg> = match data.opcode() {
+            op::ADD => Combiner::sum,
             op::SUB => Combiner::difference,
             op::MUL => Combiner::product,
             op::SDIV | op::UDIV | op::SREM | op::UREM => Combiner::division,
+            op::OR => Combiner::loaded_bytes,
             op::TRUNC | op::ZEXT | op::SEXT | op::ANYEXT => Combiner::cast,
+            op::ICMP => Combiner::compare,
             op::SELECT => Combiner::choice,
+            op::STORE => return self.note_store(inst),
+            _ if data.has(Properties::OBSERVABLE | Properties::LOADS) => return self.merge_stores(),
             _ => return,
         };
         let function = &mut *self.builder.function;
-        let result = function.vreg(inst, 0);
-        if !function.ty(result).is_integer() {
+        if !function.ty(function.vreg(inst, 0)).is_integer() {
             return;
         }
         self.renames.apply_to(function, inst);
-        (self.builder.point, self.builder.location) = (Point::Before(inst), function[inst].location);
+        self.stand_before(inst);
         if let Some(value) = rule(self, inst) {
             self.replace(inst, value);
         }
     }
 
+    fn stand_before(&mut self, inst: Inst) {
+        (self.builder.point, self.builder.location) = (Point::Before(inst), self.builder.function[inst].location);
+    }
+
     fn replace(&mut self, inst: Inst, value: VReg) {
-        self.renames.add(self.builder.function.vreg(inst, 0), value);
+        let old = self.builder.function.vreg(inst, 0);
+        self.uses.add(value, self.uses.count(old));
+        self.renames.add(old, value);
         self.builder.function.remove(inst);
         self.combined += 1;
+    }
+
+    /// The inputs of the instruction that computes a value, if it has this opcode.
+    #[inline]
+    fn inputs<const N: usize>(&self, value: VReg, opcode: Opcode) -> Option<[VReg; N]> {
+        let function = &*self.builder.function;
+        let def = function.def(value).filter(|&def| function[def].opcode() == opcode)?;
+        Some(std::array::from_fn(|index| self.renames.resolve(function.vreg(def, index + 1))))
+    }
+
+    /// The same for a binary operation with a constant.
+    #[inline]
+    fn with_constant(&self, value: VReg, opcode: Opcode) -> Option<(VReg, i64)> {
+        let [left, right] = self.inputs(value, opcode)?;
+        Some((left, self.builder.function.constant(right)?))
+    }
+
+    #[inline]
+    fn has_one_use(&self, value: VReg) -> bool {
+        self.uses.count(value) <= 1
+    }
+
+    /// `getelementptr` can only add, so going backwards arrives as a sum with a negated index.
+    fn sum(&mut self, inst: Inst) -> Option<VReg> {
+        let [_, left, right] = self.builder.function.vregs_of(inst);
+        let (negated, shift) = self.with_constant(right, op::SHL).unwrap_or((right, 0));
+        let [zero, index] =
+            self.inputs(negated, op::SUB).filter(|_| self.has_one_use(negated) && self.has_one_use(right))?;
+        let is_near = |def: Inst| self.builder.function[def].block() == self.builder.function[inst].block();
+        if self.builder.function.constant(zero) != Some(0) || !self.builder.function.def(negated).is_some_and(is_near) {
+            return None;
+        }
+        let scaled = self.builder.with_constant(op::SHL, index, shift);
+        Some(self.builder.sub(left, scaled))
+    }
+
+    /// Compares the low half of a word where it is, in place of clearing the rest.
+    fn compare(&mut self, inst: Inst) -> Option<VReg> {
+        let function = &*self.builder.function;
+        let ([_, left, right], predicate) = (function.vregs_of(inst), function.int_predicate(inst));
+        let constant = function.constant(right).filter(|_| function.ty(left) == Type::I64 && !predicate.is_signed())?;
+        let masked = self.with_constant(left, op::AND).filter(|&(_, mask)| mask == u32::MAX.into()).map(|it| it.0);
+        let extended = || self.inputs(left, op::ZEXT).map(|[it]| it).filter(|&it| function.ty(it) == Type::I32);
+        let word = masked.or_else(extended).filter(|_| u32::try_from(constant).is_ok())?;
+        // Where the wide value is needed anyway, it should be the only one that is alive.
+        if !self.has_one_use(left) && !matches!(predicate, IntPredicate::Eq | IntPredicate::Ne) {
+            return None;
+        }
+        let word = self.builder.convert(op::TRUNC, Type::I32, word);
+        Some(self.builder.compare_constant(predicate, word, constant))
     }
 
     fn supports(&self, opcode: Opcode, ty: Type) -> bool {

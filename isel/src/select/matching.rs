@@ -152,24 +152,44 @@ impl Selector<'_> {
     /// The load of a value that has no other use. It may be replaced [where it stands](Selector::in_place_of).
     #[inline]
     pub fn sole_load(&self, value: VReg) -> Option<Inst> {
-        let (opcode, load) = self.def(value)?;
-        let is_plain = !self.function[load].has(Properties::SIDE_EFFECTS);
-        (opcode == op::LOAD && is_plain && self.use_count(value) == 1).then_some(load)
+        self.plain_load(value).filter(|_| self.use_count(value) == 1)
     }
 
     /// The same if it may also be done here, since nothing in between changes what it reads.
     pub fn movable_load(&self, value: VReg) -> Option<Inst> {
-        let load = self.sole_load(value).filter(|&load| self.function[load].block() == self.block())?;
-        let between = std::iter::successors(self.function[load].next(), |&inst| self.function[inst].next());
-        for inst in between.take(MAX_LOAD_DISTANCE) {
-            if Point::Before(inst) == self.point {
-                return Some(load);
-            }
-            if self.function.may_alias(load, inst) {
-                break;
-            }
-        }
-        None
+        self.sole_load(value).filter(|&load| self.may_move_here(load, None))
+    }
+
+    /// Whether an earlier access may be done here, once `except` is out of the way.
+    pub fn may_move_here(&self, access: Inst, except: Option<Inst>) -> bool {
+        let between = std::iter::successors(self.function[access].next(), |&inst| self.function[inst].next());
+        let is_end = |&inst: &Inst| {
+            Point::Before(inst) == self.point || (Some(inst) != except && self.function.may_alias(access, inst))
+        };
+        between.take(MAX_LOAD_DISTANCE).find(is_end).is_some_and(|inst| Point::Before(inst) == self.point)
+    }
+
+    /// The generic store that stands just before this point, or nearly.
+    pub fn latest_store(&self) -> Option<Inst> {
+        let Point::Before(here) = self.point else { return None };
+        let earlier = std::iter::successors(self.function[here].previous(), |&inst| self.function[inst].previous());
+        earlier.take(4).find(|&inst| self.function[inst].opcode() == op::STORE)
+    }
+
+    /// The plain load of a value, whatever its uses.
+    pub fn plain_load(&self, value: VReg) -> Option<Inst> {
+        let (opcode, load) = self.def(value)?;
+        (opcode == op::LOAD && !self.function[load].has(Properties::SIDE_EFFECTS)).then_some(load)
+    }
+
+    /// Replaces a load that has other users with what `emit` makes: a wider value, whose low bits serve those too.
+    pub fn widen_load(&mut self, load: Inst, wide: VReg, emit: impl FnOnce(&mut Self)) {
+        let narrow = self.function.vreg(load, 0);
+        self.in_place_of(load, |selector| {
+            emit(selector);
+            selector.copy(narrow, wide);
+        });
+        self.discard(load);
     }
 
     /// Whether two values are surely equal.

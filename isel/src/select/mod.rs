@@ -128,7 +128,7 @@ impl Selector<'_> {
     }
 
     /// Removes an instruction, and with it all that only it kept alive. Doing so at once keeps the counts exact.
-    fn discard(&mut self, inst: Inst) {
+    pub fn discard(&mut self, inst: Inst) {
         self.function.remove(inst);
         let mut next = Some(inst);
         while let Some(inst) = next {

@@ -54,6 +54,26 @@ impl Condition {
         Condition::ALL[self as usize ^ 1]
     }
 
+    /// Whether it is a signed order, which the overflow flag has a part in.
+    pub fn reads_overflow(self) -> bool {
+        self as u8 >= Condition::Less as u8
+    }
+
+    /// The condition that says after a compare with `new` what this one says after a compare with `old`. It does not read
+    /// the carry, so adding `-new` serves as well.
+    pub fn with_bound(self, old: i64, new: i64) -> Option<Condition> {
+        use Condition::*;
+        match (self, new.checked_sub(old)?) {
+            _ if matches!(new, 0x80 | 0x8000 | 0x8000_0000) => None,
+            (Equal | NotEqual | Less | GreaterOrEqual | LessOrEqual | Greater, 0) => Some(self),
+            (Less, -1) => Some(LessOrEqual),
+            (GreaterOrEqual, -1) => Some(Greater),
+            (LessOrEqual, 1) => Some(Less),
+            (Greater, 1) => Some(GreaterOrEqual),
+            _ => None,
+        }
+    }
+
     /// As in `jne`.
     pub fn suffix(self) -> &'static str {
         ["o", "no", "b", "ae", "e", "ne", "be", "a", "s", "ns", "p", "np", "l", "ge", "le", "g"][self as usize]

@@ -49,6 +49,9 @@ impl Select<'_, '_> {
         if known.and_then(|amount| self.shift_as_extension(opcode, result, value, amount)).is_some() {
             return;
         }
+        if known.filter(|_| opcode == op::SHL).and_then(|amount| self.move_field(result, value, amount)).is_some() {
+            return;
+        }
         if opcode == op::LSHR {
             value = self.widened(value, false);
         }
@@ -92,6 +95,20 @@ impl Select<'_, '_> {
             self.zero_extend(result, low, kept)
         }
         Some(())
+    }
+
+    /// `((x >> a) & mask) << b`, as one shift and a mask that has moved.
+    fn move_field(&mut self, result: VReg, value: VReg, raised: u32) -> Option<Inst> {
+        let masked = self.sole_inputs(value, op::ZEXT).map_or(value, |[narrow]| narrow);
+        let (shifted, mask) = self.sole_with_constant(masked, op::AND)?;
+        let (whole, lowered) = self.sole_with_constant(shifted, op::LSHR).filter(|_| self.ty(masked).bits() >= 32)?;
+        let mask = i32::try_from(i128::from(mask) << raised).ok().filter(|&mask| mask > 0)?;
+        let (ty, distance) = (self.ty(whole), Some(lowered - i64::from(raised)).filter(|it| (0..32).contains(it))?);
+        let moved = match distance {
+            0 => whole,
+            _ => self.value(by_width(ty, SHR_R32_I, SHR_R64_I), ty, &[whole.into(), Operand::Imm(distance)]),
+        };
+        Some(self.define(AND_R32_I, result, &[moved.into(), Operand::Imm(mask.into())]))
     }
 
     pub(super) fn funnel_shift(&mut self, inst: Inst) {

@@ -102,6 +102,11 @@ impl Select<'_, '_> {
         let ([result, mut left, mut right], predicate) = (self.operands(compare), self.function.int_predicate(compare));
         // What the compare alone reads may be folded only if this is its only user.
         let is_only = self.use_count(result) == 1;
+        if let Some(condition) =
+            self.constant(right).filter(|_| is_only).and_then(|it| self.count_in_memory(left, predicate, it))
+        {
+            return condition;
+        }
         if let Some(condition) = self.constant(right).and_then(|constant| condition_on_zero(predicate, constant)) {
             return self.compare_with_zero(left, condition, is_only);
         }
@@ -113,6 +118,30 @@ impl Select<'_, '_> {
         let (opcode, right) = self.form_for(sizes::CMP.exact(self.ty(left)), right);
         self.emit(opcode, &[left.into(), right]);
         condition_for(predicate)
+    }
+
+    /// For a counter in memory that is stepped and then tested, as a reference count is: the step sets the flags.
+    fn count_in_memory(&mut self, tested: VReg, predicate: IntPredicate, bound: i64) -> Option<Condition> {
+        let store = self.latest_store().filter(|_| self.use_count(tested) == 2)?;
+        let new = self.function.vreg(store, 0);
+        let [old, step] = self.inputs(new, op::ADD).filter(|_| self.ty(new).is_integer())?;
+        let (step, load) = (self.immediate(step)?, self.plain_load(old)?);
+        let condition = match (tested == new, tested == old) {
+            (true, _) if self.use_count(old) == 1 => {
+                condition_on_zero(predicate, bound).filter(|it| !it.reads_overflow())?
+            }
+            (_, true) if self.use_count(new) == 1 => condition_for(predicate).with_bound(bound, -step.as_imm()?)?,
+            _ => return None,
+        };
+        if !self.is_same_place(load, store)
+            || !self.may_move_here(load, Some(store))
+            || !self.may_move_here(store, None)
+        {
+            return None;
+        }
+        self.store_with(sizes::ADD.exact(self.ty(new)).immediate_form()?.store_form()?, step, store);
+        self.discard(store);
+        Some(condition)
     }
 
     fn compare_with_zero(&mut self, value: VReg, condition: Condition, is_only: bool) -> Condition {

@@ -1,7 +1,7 @@
 //! Zero and sign extension, from registers, memory and flags.
 
 use llc_isel::bits::low_mask;
-use llc_machine_ir::{Hints, Inst, Operand, Type, VReg, op};
+use llc_machine_ir::{Hints, Inst, Opcode, Operand, Type, VReg, op};
 
 use super::Select;
 use super::sizes::{self, by_width};
@@ -64,6 +64,16 @@ impl Select<'_, '_> {
         };
         match self.loaded_part(value, bits).zip(opcode.load_form()) {
             Some(((load, offset), (loading, _))) => self.replace_load(loading, result, load, offset),
+            None => self.extend_shared(opcode, result, value),
+        }
+    }
+
+    /// The other users of a loaded word can as well read the low half of the extended one.
+    fn extend_shared(&mut self, opcode: Opcode, result: VReg, value: VReg) {
+        let is_near = |&load: &Inst| self.function[load].block() == self.block() && self.ty(value) == Type::I32;
+        match self.plain_load(value).filter(is_near).filter(|_| opcode == MOVSXD_R64_R32) {
+            Some(load) => self
+                .widen_load(load, result, |selector| _ = Select { selector }.load_with(MOVSXD_R64_M32, result, load)),
             None => _ = self.define(opcode, result, &[value.into()]),
         }
     }

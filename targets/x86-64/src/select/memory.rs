@@ -121,10 +121,12 @@ impl Select<'_, '_> {
 
     /// Whether a value is only a load of what `store` overwrites.
     fn is_old_value(&self, store: Inst, value: VReg) -> bool {
+        self.sole_load(value).is_some_and(|load| self.is_same_place(load, store) && self.may_move_here(load, None))
+    }
+
+    /// For a plain load.
+    pub(super) fn is_same_place(&self, load: Inst, store: Inst) -> bool {
         let space = |inst| self.function.access(inst).filter(|it| it.is_plain()).map(|it| it.address_space);
-        let is_alike = |load| {
-            self.is_same(self.function.vreg(load, 1), self.function.vreg(store, 1)) && space(load) == space(store)
-        };
-        self.sole_load(value).is_some_and(is_alike) && self.movable_load(value).is_some()
+        self.is_same(self.function.vreg(load, 1), self.function.vreg(store, 1)) && space(load) == space(store)
     }
 }
