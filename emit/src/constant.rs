@@ -237,6 +237,9 @@ impl<'a, 'context> ConstantWriter<'a, 'context> {
                 self.element_offset(source, indices)?.and_then(|offset| base.checked_add(offset))
             }
             (Operation::Cast(cast), &[operand]) if keeps_low_bits(cast) => {
+                if let Some(&[low, ..]) = self.module.constants.words(operand).filter(|_| bits <= 64) {
+                    return Ok(Value::number(low as i64));
+                }
                 let (value, old_bits) = (self.evaluate(operand)?, self.bits_of(operand));
                 let is_address = value.minus.is_none() && old_bits == 64;
                 Some(value).filter(|_| bits <= old_bits || is_address || value.as_number().is_some())
@@ -246,6 +249,7 @@ impl<'a, 'context> ConstantWriter<'a, 'context> {
                 match (operation, left.as_number().zip(right.as_number())) {
                     (BinaryOp::Add, _) => left.checked_add(right),
                     (BinaryOp::Sub, _) => left.checked_sub(right),
+                    (BinaryOp::Xor, None) if right == Value::number(0) => Some(left),
                     (BinaryOp::Xor, Some((left, right))) => Some(Value::number(left ^ right)),
                     (BinaryOp::Mul, Some((left, right))) => Some(Value::number(left.wrapping_mul(right))),
                     _ => None,

@@ -79,18 +79,19 @@ impl Scope {
 
     pub fn is_defined(&self, name: &[u8], stream: &mut Stream) -> bool {
         let label = stream.named_label(name);
-        self.definitions.variables.contains_key(name) || self.is_label_defined(label, stream)
+        self.definitions.variables.contains_key(name) || self.defined.contains(&label) || stream.is_defined(label)
     }
 
-    fn is_label_defined(&self, label: Label, stream: &Stream) -> bool {
-        self.defined.contains(&label) || stream.is_defined(label)
+    pub fn check_undefined(&self, name: &[u8], stream: &mut Stream) -> Result<()> {
+        if self.is_defined(name, stream) {
+            return Err(Error::new(format!("the symbol '{}' is already defined", String::from_utf8_lossy(name))));
+        }
+        Ok(())
     }
 
     /// Notes that the symbol is about to be defined.
     pub fn claim(&mut self, name: &[u8], stream: &mut Stream) -> Result<Label> {
-        if self.is_defined(name, stream) {
-            return Err(Error::new(format!("the symbol '{}' is already defined", String::from_utf8_lossy(name))));
-        }
+        self.check_undefined(name, stream)?;
         let label = stream.named_label(name);
         self.defined.insert(label);
         Ok(label)
@@ -103,11 +104,17 @@ impl Scope {
         }
         let is_number = |value: Value| value.as_number().is_some();
         let old = self.definitions.variables.get(name).copied();
-        let label = if old.is_none() { self.claim(name, stream)? } else { stream.named_label(name) };
-        if old.is_none_or(|old| old.is_some_and(is_number) && is_number(value)) {
+        let label = stream.named_label(name);
+        // The module's own definition comes later, and has the last word.
+        let is_overridden = matches!(label, Label::Global(_)) && stream.is_defined(label);
+        let is_first = old.is_none() && !is_overridden;
+        if is_first {
+            self.claim(name, stream)?;
+        }
+        if is_first || !is_overridden && old.flatten().is_some_and(is_number) && is_number(value) {
             stream.set(label, Attribute::Value(value));
         }
-        self.definitions_mut().variables.insert(name.into(), (old.is_some() || is_number(value)).then_some(value));
+        self.definitions_mut().variables.insert(name.into(), (!is_first || is_number(value)).then_some(value));
         Ok(())
     }
 

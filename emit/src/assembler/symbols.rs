@@ -50,13 +50,10 @@ pub(super) fn directive(name: &str, parser: &mut Parser) -> Result<bool> {
         ".symver" => describe(parser, version)?,
         ".set" | ".equ" => assign(parser, b',')?,
         ".equiv" => {
-            let name = parser.symbol_name()?;
-            if parser.scope.is_defined(&name, parser.stream) {
-                return parser.scope.claim(&name, parser.stream).map(|_| true);
+            if let Token::Name(name) = parser.peek() {
+                parser.scope.check_undefined(name.as_bytes(), parser.stream)?;
             }
-            parser.expect(b',')?;
-            let value = parser.expression()?;
-            parser.scope.assign(&name, value, parser.stream)?;
+            assign(parser, b',')?;
         }
         ".comm" | ".lcomm" => common(parser, name == ".lcomm")?,
         ".ident" => {

@@ -24,6 +24,8 @@
 ; CHECK: .section "my-section","aw",@progbits
 ; CHECK: bits:
 ; CHECK-NEXT: .byte 5
+; CHECK: cut:
+; CHECK-NEXT: .quad 5
 
 ; RUN: -data-sections
 ; CHECK: .section .data.padded,"aw",@progbits
@@ -51,3 +53,4 @@ $once = comdat any
 @placed = global i128 -2, section "my-section"
 @bits = global <4 x i1> <i1 1, i1 0, i1 1, i1 0>
 @"odd name" = protected alias i32, ptr @zero
+@cut = global ptr inttoptr (i128 18446744073709551621 to ptr)
