@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use llc_ir::{BlockLabel, ComdatSelection, Constant, ConstantId, Error, GlobalId, GlobalKind, Linkage, Module, Result};
+use llc_ir::{ComdatSelection, Constant, ConstantId, Error, GlobalId, GlobalKind, Linkage, Module, Result};
 use llc_ir::{Operation, Visibility};
 use llc_machine_ir::RelocationModel;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -28,8 +28,6 @@ pub struct Context<'a> {
     /// The globals of `llvm.used`, which the linker must keep too.
     pub(crate) retained: FxHashSet<GlobalId>,
     pub(crate) explicit_sections: FxHashMap<GlobalId, Section>,
-    /// The blocks of each function that initializers refer to.
-    pub(crate) block_addresses: FxHashMap<GlobalId, Vec<BlockLabel>>,
     /// The module's own assembly, and what it defines for inline assembly.
     pub(crate) assembly: Option<Part>,
     pub(crate) assembly_definitions: Arc<Definitions>,
@@ -48,7 +46,6 @@ impl<'a> Context<'a> {
             constants: ConstantTraits::of(module),
             retained: FxHashSet::default(),
             explicit_sections: FxHashMap::default(),
-            block_addresses: FxHashMap::default(),
             assembly: None,
             assembly_definitions: Arc::default(),
             irregular_names: FxHashMap::default(),
@@ -57,11 +54,6 @@ impl<'a> Context<'a> {
         context.name_globals()?;
         context.retained = context.list("llvm.used").iter().filter_map(|&entry| context.base_of(entry)).collect();
         context.explicit_sections = placement::explicit_sections(&context)?;
-        for id in module.constants.ids() {
-            if let Constant::BlockAddress { function, label } = module.constants[id] {
-                context.block_addresses.entry(function).or_default().push(label);
-            }
-        }
         if !module.assembly.is_empty() {
             let mut stream = Stream::new(&context);
             let definitions = assembler::emit_module_assembly(&mut stream, &mut *target.instruction_writer(&options))?;

@@ -221,14 +221,13 @@ impl FunctionEmitter<'_, '_> {
     /// A block that nothing can branch to is gone, but its address may still be stored or compared.
     fn define_lost_block_addresses(&mut self) {
         let function = self.function;
-        let in_data = self.stream.context().block_addresses.get(&function.global).map_or(&[][..], Vec::as_slice);
-        if in_data.is_empty() && function.labels.is_empty() {
+        if function.labels.is_empty() {
             return;
         }
-        let in_code = function.labels.values().filter(|(owner, _)| *owner == function.global).map(|(_, label)| label);
+        let own = function.labels.values().filter(|(owner, _)| *owner == function.global).map(|(_, label)| label);
         let mut defined: FxHashSet<BlockLabel> =
             function.layout.iter().filter_map(|&block| function[block].label).collect();
-        for &label in in_data.iter().chain(in_code).filter(|&&label| defined.insert(label)) {
+        for &label in own.filter(|&&label| defined.insert(label)) {
             self.stream.push(Item::Label(Label::BlockAddress(function.global, label)));
         }
     }

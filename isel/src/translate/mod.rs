@@ -95,6 +95,8 @@ impl<'a> Translator<'a> {
             function[head].label = body.label(block);
             heads[block] = head.into();
         }
+        // Other functions may hold the address of a block that turns out to be unreachable, so emission must know of all.
+        function.labels.extend(body.blocks().filter_map(|block| Some((body.function(), body.label(block)?))));
         let (optimizes, entry) = (function.options.optimizes(), function.entry());
         let mut values = SecondaryMap::new();
         values.resize(body.value_count());
