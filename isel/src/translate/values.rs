@@ -124,7 +124,11 @@ impl Translator<'_> {
     pub(super) fn one(&mut self, value: Value) -> Result<VReg> {
         let register = match self.values[value] {
             Lowered::One(register) => register,
-            _ => self.all(value)?[0],
+            _ => match self.all(value)?[..] {
+                [only] => only,
+                // The verifier does not know the signatures of a target's intrinsics.
+                _ => return Err(Error::unsupported("an aggregate as an operand of this instruction")),
+            },
         };
         let ty = self.builder.ty(register);
         let is_undefined = self.builder.function.leaf(register) == Some(Leaf::Undefined);
