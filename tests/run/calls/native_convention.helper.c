@@ -1,0 +1,3 @@
+#define OWN(name) theirs_##name
+#define OTHER(name) ours_##name
+#include "inputs/signatures.h"

@@ -1,0 +1,1 @@
+#include "inputs/print.h"
