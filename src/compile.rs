@@ -46,7 +46,8 @@ impl Compilation<'_> {
             listener.warn("debug information is not supported yet, and is left out of the output");
         }
 
-        let emission = llc_emit::Options { relocation_model: settings.defaults.relocation_model, ..options.emission };
+        let llc_machine_ir::Options { relocation_model, code_model, .. } = settings.defaults;
+        let emission = llc_emit::Options { relocation_model, code_model, ..options.emission };
         let emission =
             self.perform("naming symbols", || llc_emit::Context::new(module, architecture.backend, emission))?;
         let jobs = Jobs { manager: Manager::new(module, architecture, options, &emission, listener)?, list };

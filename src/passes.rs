@@ -140,6 +140,8 @@ pub static X86_64: &[(Slot, Pass)] = &[
     (Slot::BeforeEmission, pass!("x86-shorten", "X86 Shorten Instructions", ALL, Expanded, x86::peephole::encodings::run)),
     (Slot::AfterAllocation, pass!("x86-issue-vzeroupper", "X86 vzeroupper inserter", ALL, Allocated,
         x86::upper_halves::run)),
+    (Slot::BeforeEmission, pass!("x86-indirect-branch-tracking", "X86 Indirect Branch Tracking", ALL, Expanded,
+        x86::branch_tracking::run)),
 ];
 
 /// A place at which a target adds passes of its own.

@@ -1,7 +1,7 @@
 //! Works out how each function is compiled, from the command line, the module's flags and its own attributes.
 
 use llc_ir::{AttributeKind, AttributeSet, Error, Global, GlobalId, Module, Result};
-use llc_machine_ir::{Features, OptLevel, RelocationModel};
+use llc_machine_ir::{CodeModel, Features, OptLevel, RelocationModel};
 use rustc_hash::FxHashMap;
 
 use crate::options::{FRAME_POINTERS, Options, one_of};
@@ -10,11 +10,13 @@ use crate::targets::Architecture;
 
 /// What promises instrumentation or a protection that no pass provides. Ignoring any would break the promise.
 const REFUSED_MODULE_FLAGS: &[&str] = &[
-    "cf-protection-branch",
-    "cf-protection-return",
     "kcfi",
     "function_return_thunk_extern",
     "override-stack-alignment",
+    "stack-protector-guard",
+    "stack-protector-guard-offset",
+    "stack-protector-guard-reg",
+    "stack-protector-guard-symbol",
 ];
 const REFUSED_ATTRIBUTES: &[AttributeKind] = &[
     AttributeKind::SafeStack,
@@ -40,8 +42,8 @@ const REFUSED_STRING_ATTRIBUTES: &[&str] = &[
 /// The values with which such a string attribute asks for nothing.
 const IDLE_VALUES: &[&str] = &["false", "0", "skip", "xray-never"];
 
-/// The names of the values of the module flag `Code Model`.
-const CODE_MODELS: [&str; 5] = ["tiny", "small", "kernel", "medium", "large"];
+/// The size above which the System V ABI counts a variable as large.
+const LARGE_DATA_THRESHOLD: u64 = 65535;
 
 pub struct FunctionJob {
     pub global: GlobalId,
@@ -87,6 +89,7 @@ impl<'a> Settings<'a> {
             features: FxHashMap::default(),
             warnings: Vec::new(),
         };
+        settings.defaults.code_model = code_model(module, architecture, options)?;
         settings.defaults.features = settings.features_of(&options.cpu, "")?;
         Ok(settings)
     }
@@ -143,18 +146,33 @@ impl<'a> Settings<'a> {
 
 fn with_module_flags(module: &Module, mut options: llc_machine_ir::Options) -> Result<llc_machine_ir::Options> {
     let is_set = |flag| module.integer_flag(flag).is_some_and(|value| value != 0);
-    if let Some(flag) = REFUSED_MODULE_FLAGS.iter().find(|&&flag| is_set(flag)) {
+    if let Some(flag) =
+        REFUSED_MODULE_FLAGS.iter().find(|&&flag| module.flag(flag).is_some_and(|it| it.as_integer() != Some(0)))
+    {
         return Err(Error::unsupported(format_args!("the module flag '{flag}'")));
-    }
-    match module.integer_flag("Code Model").map(|model| CODE_MODELS.get(model as usize).unwrap_or(&"unknown")) {
-        None | Some(&"small") => {}
-        Some(model) => return Err(Error::unsupported(format_args!("the {model} code model"))),
     }
     if options.relocation_model == RelocationModel::Pic && is_set("PIE Level") {
         options.relocation_model = RelocationModel::Pie;
     }
     options.library_calls_use_got = is_set("RtLibUseGOT");
+    (options.protects_branches, options.protects_returns) =
+        (is_set("cf-protection-branch"), is_set("cf-protection-return"));
     Ok(options)
+}
+
+/// The command line beats the module.
+fn code_model(module: &Module, architecture: &Architecture, options: &Options) -> Result<CodeModel> {
+    let in_module = module
+        .integer_flag("Code Model")
+        .map(|number| llc_ir::CodeModel::ALL.get(number as usize).map_or("unknown", |it| it.name()));
+    let threshold = options.large_data_threshold.or(module.integer_flag("Large Data Threshold"));
+    let threshold = threshold.unwrap_or(LARGE_DATA_THRESHOLD);
+    match options.code_model.as_deref().or(in_module) {
+        None | Some("small") => Ok(CodeModel::Small),
+        Some("medium") if architecture.has_far_addresses => Ok(CodeModel::Medium { threshold }),
+        Some("large") if architecture.has_far_addresses => Ok(CodeModel::Large { threshold }),
+        Some(model) => Err(Error::unsupported(format_args!("the {model} code model"))),
+    }
 }
 
 fn refuse_attributes(attributes: &AttributeSet) -> Result<()> {

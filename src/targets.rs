@@ -21,6 +21,8 @@ pub struct Architecture {
     pub description: &'static str,
     data_layout: &'static str,
     pub backend: &'static dyn Backend,
+    /// Whether it has the medium and large code models.
+    pub has_far_addresses: bool,
     pub passes: &'static [(Slot, Pass)],
     pub target_info: fn(Features) -> Box<dyn TargetInfo>,
     pub features: &'static FeatureTable,
@@ -31,6 +33,7 @@ pub static ARCHITECTURES: &[Architecture] = &[Architecture {
     description: "64-bit x86, System V ABI, ELF",
     data_layout: "e-m:e-p270:32:32-p271:32:32-p272:64:64-i64:64-i128:128-f80:128-n8:16:32:64-S128",
     backend: &llc_x86_64::X86_64,
+    has_far_addresses: true,
     passes: passes::X86_64,
     target_info: |features| Box::new(llc_x86_64::Subtarget { features }),
     features: &llc_x86_64::features::TABLE,

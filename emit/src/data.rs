@@ -1,12 +1,12 @@
 //! Writes all of a module but its functions to a stream: variables, aliases, constructors and notes for the linker.
 
 use llc_ir::{Align, Constant, ConstantId, Error, Global, GlobalId, GlobalKind, Linkage, Module, Result};
-use llc_ir::{UnnamedAddr, Visibility};
+use llc_ir::{Intrinsic, UnnamedAddr, Visibility};
 use object::elf::{self, SymbolType};
 
 use crate::constant::ConstantWriter;
 use crate::placement::{self, DEFAULT_PRIORITY};
-use crate::section::Section;
+use crate::section::{NO_FLAGS, READ_ONLY, Section};
 use crate::stream::{Attribute, Binding, Item, Unit};
 use crate::{Label, Stream, Value};
 
@@ -23,13 +23,24 @@ pub(crate) fn emit(stream: &mut Stream) -> Result<()> {
     }
     emitter.structors("llvm.global_ctors", true)?;
     emitter.structors("llvm.global_dtors", false)?;
-    // Without this section, the linker would make the stack executable.
-    emitter.switch_to(Section::standard(".note.GNU-stack"));
+    if let Some(property) = context.target.property(context.module) {
+        emitter.property_note(property);
+    }
+    emitter.switch_to(stack_note(context.module));
     producers(stream);
     if context.options.address_significance_table {
         significant_addresses(stream);
     }
     Ok(())
+}
+
+/// Without this section, the linker would make the stack executable. Only trampolines need that.
+fn stack_note(module: &Module) -> Section {
+    let has_trampolines = module.globals.values().any(|global| global.intrinsic() == Some(Intrinsic::InitTrampoline));
+    Section {
+        flags: if has_trampolines { elf::SHF_EXECINSTR } else { NO_FLAGS },
+        ..Section::standard(".note.GNU-stack")
+    }
 }
 
 /// States the binding, visibility and type of a definition.
@@ -69,6 +80,16 @@ struct DataEmitter<'a, 'context> {
 }
 
 impl DataEmitter<'_, '_> {
+    fn property_note(&mut self, (kind, value): (u32, u32)) {
+        const NOTE_TYPE: u32 = 5;
+        self.switch_to(Section { flags: READ_ONLY, ..Section::standard(".note.gnu.property") });
+        self.writer.stream.align(Align::at_least(POINTER_BYTES.into()));
+        // The sizes of the owner's name and of the rest, then those two.
+        for word in [4, 16, NOTE_TYPE, u32::from_le_bytes(*b"GNU\0"), kind, 4, value, 0] {
+            self.writer.stream.push(Item::Value { bytes: 4, value: Value::number(word.into()) });
+        }
+    }
+
     fn switch_to(&mut self, section: Section) {
         if self.section.as_ref() != Some(&section) {
             self.writer.stream.push(Item::Section(&section));

@@ -1,6 +1,6 @@
 //! The choices that shape the output file.
 
-use llc_machine_ir::RelocationModel;
+use llc_machine_ir::{CodeModel, RelocationModel};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum FileType {
@@ -14,6 +14,8 @@ pub struct Options {
     pub file_type: FileType,
     /// The same as that of the functions.
     pub relocation_model: RelocationModel,
+    /// Likewise.
+    pub code_model: CodeModel,
     /// Give each function a section of its own.
     pub function_sections: bool,
     /// Give each variable a section of its own.
@@ -41,6 +43,7 @@ impl Default for Options {
         Options {
             file_type: FileType::default(),
             relocation_model: RelocationModel::default(),
+            code_model: CodeModel::default(),
             function_sections: false,
             data_sections: false,
             unique_section_names: true,

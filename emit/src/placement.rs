@@ -71,6 +71,11 @@ pub(crate) fn variable_section(context: &Context, id: GlobalId, initializer: Con
     let is_constant = is_constant(global);
     let section = match () {
         () if global.thread_local.is_some() => Section::standard(if is_zero { ".tbss" } else { ".tdata" }),
+        () if context.options.code_model.is_large_data(context.module, global) => Section::standard(match () {
+            () if !is_constant && is_zero => ".lbss",
+            () if !is_constant || is_relocated_when_loaded(context, initializer) => ".ldata",
+            () => ".lrodata",
+        }),
         () if !is_constant => Section::standard(if is_zero { ".bss" } else { ".data" }),
         () if is_relocated_when_loaded(context, initializer) => Section::standard(".data.rel.ro"),
         () => mergeable_section(context, id, initializer, align).unwrap_or_else(|| Section::standard(".rodata")),

@@ -52,10 +52,12 @@ pub(crate) const NO_FLAGS: SectionFlags = SectionFlags(0);
 pub(crate) const READ_ONLY: SectionFlags = elf::SHF_ALLOC;
 pub(crate) const WRITABLE: SectionFlags = elf::SHF_ALLOC.with(elf::SHF_WRITE);
 pub(crate) const EXECUTABLE: SectionFlags = elf::SHF_ALLOC.with(elf::SHF_EXECINSTR);
+/// The linker puts such sections behind all others.
+const LARGE: SectionFlags = SectionFlags(0x1000_0000);
 const THREAD_LOCAL: SectionFlags = WRITABLE.with(elf::SHF_TLS);
 
 /// The names that imply a type and flags, also with a suffix after a dot. The first that matches counts.
-const KNOWN_NAMES: [(&str, SectionType, SectionFlags); 15] = [
+const KNOWN_NAMES: [(&str, SectionType, SectionFlags); 17] = [
     (".text", elf::SHT_PROGBITS, EXECUTABLE),
     (".init", elf::SHT_PROGBITS, EXECUTABLE),
     (".fini", elf::SHT_PROGBITS, EXECUTABLE),
@@ -63,7 +65,9 @@ const KNOWN_NAMES: [(&str, SectionType, SectionFlags); 15] = [
     (".data", elf::SHT_PROGBITS, WRITABLE),
     (".bss", elf::SHT_NOBITS, WRITABLE),
     (".sbss", elf::SHT_NOBITS, WRITABLE),
-    (".lbss", elf::SHT_NOBITS, WRITABLE),
+    (".lrodata", elf::SHT_PROGBITS, READ_ONLY.with(LARGE)),
+    (".ldata", elf::SHT_PROGBITS, WRITABLE.with(LARGE)),
+    (".lbss", elf::SHT_NOBITS, WRITABLE.with(LARGE)),
     (".tdata", elf::SHT_PROGBITS, THREAD_LOCAL),
     (".tbss", elf::SHT_NOBITS, THREAD_LOCAL),
     (".init_array", elf::SHT_INIT_ARRAY, WRITABLE),
@@ -74,7 +78,7 @@ const KNOWN_NAMES: [(&str, SectionType, SectionFlags); 15] = [
 ];
 
 /// How assembly text spells flags.
-pub(crate) const FLAG_LETTERS: [(char, SectionFlags); 10] = [
+pub(crate) const FLAG_LETTERS: [(char, SectionFlags); 11] = [
     ('a', elf::SHF_ALLOC),
     ('e', elf::SHF_EXCLUDE),
     ('x', elf::SHF_EXECINSTR),
@@ -85,6 +89,7 @@ pub(crate) const FLAG_LETTERS: [(char, SectionFlags); 10] = [
     ('o', elf::SHF_LINK_ORDER),
     ('G', elf::SHF_GROUP),
     ('R', elf::SHF_GNU_RETAIN),
+    ('l', LARGE),
 ];
 
 /// How assembly text spells types.

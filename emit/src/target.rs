@@ -5,7 +5,7 @@
 
 use std::ops::RangeInclusive;
 
-use llc_ir::{Align, Result};
+use llc_ir::{Align, Module, Result};
 use llc_machine_ir::{AssemblyOperand, Inst, MachineFunction, Target, UnwindState};
 
 use crate::{Options, Parser, Stream, Value};
@@ -22,6 +22,11 @@ pub trait Emission: Target {
     /// The fixup for `bytes` bytes of data that hold an address or, if `is_relative`, the distance from them to one.
     /// `modifier` is one of [`EmissionInfo::modifiers`].
     fn data_fixup(&self, bytes: u8, is_relative: bool, modifier: Option<&str>) -> Option<&'static FixupKind>;
+
+    /// The type and the value of the module's entry in `.note.gnu.property`, if it needs one.
+    fn property(&self, _module: &Module) -> Option<(u32, u32)> {
+        None
+    }
 
     /// The frame as it is at the first instruction of every function, the return address aside.
     fn initial_unwind_state(&self) -> UnwindState;

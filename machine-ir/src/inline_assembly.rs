@@ -3,6 +3,8 @@
 use cranelift_entity::entity_impl;
 use llc_ir::Position;
 
+use crate::{MachineFunction, Operand};
+
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct InlineAssemblyId(u32);
 entity_impl!(InlineAssemblyId, "asm");
@@ -37,4 +39,15 @@ pub enum AssemblyOperandKind {
     /// A number or a symbol.
     Immediate,
     Block,
+}
+
+impl MachineFunction {
+    /// The first operand of an `INLINE_ASM` for text of our own, in which `$0` and so on are the `registers` operands that
+    /// follow. It serves rare sequences that have labels inside.
+    pub fn add_assembly(&mut self, text: &str, registers: u16) -> Operand {
+        let operand = |index| AssemblyOperand { index, kind: AssemblyOperandKind::Register { bits: 64 } };
+        let operands = (1..=registers).map(operand).collect();
+        let assembly = InlineAssembly { template: text.into(), is_intel_dialect: false, operands, position: None };
+        Operand::Imm(self.inline_assembly.push(assembly).as_u32().into())
+    }
 }

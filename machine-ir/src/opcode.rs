@@ -64,6 +64,8 @@ bitflags::bitflags! {
         const VARIADIC = 1 << 19;
         /// Must be expanded before emission.
         const PSEUDO = 1 << 20;
+        /// An indirect call whose target need not be marked as one.
+        const UNTRACKED = 1 << 21;
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::ops::{BitOr, BitOrAssign};
 
-use llc_ir::Limits;
+use llc_ir::{Global, Limits, Module};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum OptLevel {
@@ -29,6 +29,29 @@ pub enum CodeModel {
     /// Code and data lie within 2 GiB.
     #[default]
     Small,
+    /// So do code and all variables of up to `threshold` bytes.
+    Medium { threshold: u64 },
+    /// Anything may be anywhere. Variables are still kept apart by size, for the sake of code of the other models.
+    Large { threshold: u64 },
+}
+
+impl CodeModel {
+    pub fn is_large(self) -> bool {
+        matches!(self, CodeModel::Large { .. })
+    }
+
+    /// Whether a global belongs to the data that lies beyond the 2 GiB.
+    pub fn is_large_data(self, module: &Module, global: &Global) -> bool {
+        let Some(variable) = global.as_variable().filter(|_| global.thread_local.is_none()) else { return false };
+        match (variable.code_model, self) {
+            (Some(stated), _) => stated == llc_ir::CodeModel::Large,
+            (None, CodeModel::Small) => false,
+            (None, CodeModel::Medium { threshold } | CodeModel::Large { threshold }) => {
+                // A declaration without a size is that of an array of any length.
+                module.checked_size_of(global.value_type).is_none_or(|size| size > threshold || size == 0)
+            }
+        }
+    }
 }
 
 /// Which functions keep a frame pointer.
@@ -99,6 +122,10 @@ pub struct Options {
     pub no_trap_after_noreturn: bool,
     /// Give `fastcc` the guarantee of `tailcc`.
     pub guaranteed_tail_calls: bool,
+    /// Mark where indirect branches may land, for processors that check it.
+    pub protects_branches: bool,
+    /// Leave the stack of return addresses intact, for processors that keep one.
+    pub protects_returns: bool,
     /// Run the machine verifier after every pass, and the allocation checker.
     pub verify: bool,
     pub limits: Limits,

@@ -45,6 +45,10 @@ pub enum Reference {
     Direct,
     /// The entry of the global offset table that holds its address.
     Got,
+    /// Its distance from the start of the global offset table.
+    FromGot,
+    /// The distance of its entry from there.
+    GotIndex,
     /// The entries that `__tls_get_addr` or a descriptor resolves to its address (general dynamic).
     TlsGeneralDynamic,
     /// The same for the start of its module's thread-local block (local dynamic).

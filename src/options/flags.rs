@@ -27,7 +27,8 @@ pub static FLAGS: &[Group<Options>] = &[
         value("mcpu", "NAME|native|help", "The processor, where a function names none", Text(cpu)),
         value("mattr", "+A,-B|help", "Turn features on and off", Text(features)),
         value("relocation-model", "MODEL", "static (default), pic or dynamic-no-pic", Text(relocation_model)),
-        value("code-model", "small", "The only model so far", Text(|_, text| accept(text, &["small"]))),
+        value("code-model", "MODEL", "small (default), medium or large", Text(code_model)),
+        value("large-data-threshold", "N", "Larger variables may lie beyond 2 GiB", Text(large_data_threshold)),
     ] },
     Group { heading: "Code", flags: &[
         value("O", "0|1|2|3", "The optimization level (default 2)", Prefix(level)),
@@ -70,7 +71,6 @@ pub static FLAGS: &[Group<Options>] = &[
         value("x", "", "", Text(|_, text| accept(text, &["ir"]))),
         value("global-isel-abort", "", "", Text(|_, text| accept(text, &["0", "1", "2"]))),
         value("thread-model", "", "", Text(|_, text| accept(text, &["posix", "single"]))),
-        value("large-data-threshold", "", "", Text(|_, text| number::<u64>(text).map(drop))),
         value("fp-contract", "", "", Text(float_contraction)),
     ] },
     Group { heading: "", flags: &[
@@ -139,6 +139,16 @@ fn relocation_model(options: &mut Options, text: &str) -> Parsed {
     use RelocationModel::{Pic, Static};
     // 64-bit ELF has no third model, and position-independent code serves wherever that would.
     options.function.relocation_model = one_of(text, &[("static", Static), ("pic", Pic), ("dynamic-no-pic", Pic)])?;
+    Ok(())
+}
+
+fn code_model(options: &mut Options, text: &str) -> Parsed {
+    accept(text, &["small", "medium", "large"])?;
+    name(&mut options.code_model, text)
+}
+
+fn large_data_threshold(options: &mut Options, text: &str) -> Parsed {
+    options.large_data_threshold = Some(number(text)?);
     Ok(())
 }
 

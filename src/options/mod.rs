@@ -22,6 +22,8 @@ pub struct Options {
     pub question: Option<Question>,
     pub triple: Option<String>,
     pub architecture: Option<String>,
+    pub code_model: Option<String>,
+    pub large_data_threshold: Option<u64>,
     pub cpu: String,
     /// The values of `-mattr`, joined by commas.
     pub features: String,

@@ -52,6 +52,15 @@ impl ObjectFile<'_> {
     fn settle(&mut self, place: Location, field: Field, value: Sum<Term>) -> Result<Outcome> {
         let has_modifier = matches!(field, Field::Data { modifier: Some(_), .. });
         let Sum { plus, minus, offset } = self.symbols.simplify(value, !has_modifier);
+        let field = match field {
+            // A whole word in an instruction can be relocated as one of data is.
+            Field::Instruction(kind)
+                if minus.is_some() && kind.class == FixupClass::Absolute && *kind.range.end() == i64::MAX =>
+            {
+                Field::Data { bytes: 8, modifier: None }
+            }
+            _ => field,
+        };
         let (kind, addend) = match field {
             Field::Instruction(kind) if minus.is_none() => (kind, offset),
             Field::Instruction(_) => return Err(Error::new("an operand is a distance between different sections")),

@@ -48,7 +48,7 @@ pub fn library_call(
     let assigner = Assigner { target, function: builder.function, convention };
     let assignment = &assigner.arguments(&parameters, false)?;
     let returned = assigner.results(results)?.expect("a library function returns in registers");
-    let callee = Operand::Symbol(library_symbol(builder, name));
+    let callee = library_callee(builder, name);
     let call =
         Call { callee, convention, parameters: &parameters, arguments, assignment, is_variadic: false, forwarded: &[] };
     let (_, values) = call.emit(builder, target, results, &returned)?;
@@ -56,9 +56,15 @@ pub fn library_call(
 }
 
 /// A library function, as the target of a call.
-pub fn library_symbol(builder: &mut Builder, name: &'static str) -> SymbolRef {
-    let reference = if builder.function.options.library_calls_use_got { Reference::Got } else { Reference::Direct };
-    SymbolRef::new(builder.function.external_symbol(name), reference)
+pub fn library_callee(builder: &mut Builder, name: &'static str) -> Operand {
+    let (options, symbol) = (builder.function.options, builder.function.external_symbol(name));
+    if options.code_model.is_large() {
+        return builder.symbol_address(SymbolRef::new(symbol, Reference::Got)).into();
+    }
+    Operand::Symbol(SymbolRef::new(
+        symbol,
+        if options.library_calls_use_got { Reference::Got } else { Reference::Direct },
+    ))
 }
 
 impl Call<'_> {
@@ -90,7 +96,7 @@ impl Call<'_> {
     }
 
     /// Emits the call as a jump, which ends the block.
-    pub fn emit_tail(&self, builder: &mut Builder, target: &dyn Selection) -> Result<()> {
+    pub fn emit_tail(&self, builder: &mut Builder, target: &dyn Selection) -> Result<Inst> {
         let is_copied = |parameter: &Parameter| matches!(parameter.kind, ParameterKind::ByValue(..));
         if (self.convention.is_positional() && self.parameters.iter().any(is_copied))
             || self.assignment.parts.iter().any(|part| self.convention.passes_by_reference(part.0))
@@ -104,7 +110,7 @@ impl Call<'_> {
         self.pass_arguments(builder, target, &mut operands)?;
         let call = builder.emit(op::TAIL_CALL, &operands);
         builder.function[call].bytes = self.assignment.widest_vector_bytes();
-        Ok(())
+        Ok(call)
     }
 
     fn pass_arguments(&self, builder: &mut Builder, target: &dyn Selection, operands: &mut Operands) -> Result<()> {

@@ -53,7 +53,9 @@ impl Selector<'_> {
     pub fn called_symbol(&self, call: Inst) -> Option<SymbolRef> {
         let callee = self.function.operands(call)[0];
         match callee.as_virtual().and_then(|value| self.function.leaf(value)) {
-            Some(Leaf::Symbol(symbol)) if symbol.offset == 0 => Some(symbol),
+            Some(Leaf::Symbol(symbol)) if symbol.offset == 0 && !self.function.options.code_model.is_large() => {
+                Some(symbol)
+            }
             _ => callee.as_symbol(),
         }
     }

@@ -34,6 +34,10 @@ pub(super) fn apply(module: &Module, body: &Body, function: &mut MachineFunction
     if !attributes.has(AttributeKind::NoUnwind) || details.is_some_and(|function| function.personality.is_some()) {
         function.attributes |= FunctionAttributes::UNWIND_TABLE;
     }
+    // Their entries have 32 bits.
+    if function.options.code_model.is_large() {
+        function.attributes |= FunctionAttributes::NO_JUMP_TABLES;
+    }
     for attribute in attributes.as_slice() {
         if let Attribute::String { key, value } = attribute {
             function.attributes |= of_string(key, value)?;

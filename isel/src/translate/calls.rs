@@ -3,11 +3,13 @@
 use llc_ir::{
     AttributeKind, CallingConvention, CastOp, Constant, Error, Intrinsic, Operation, Result, TailKind, Value,
 };
-use llc_machine_ir::{Align, FunctionAttributes, Operand, Reference, SlotKind, Symbol, SymbolRef, VReg};
+use llc_machine_ir::{
+    Align, FunctionAttributes, Inst, Operand, Properties, Reference, SlotKind, Symbol, SymbolRef, VReg,
+};
 
 use super::entry::{Parameters, RESULT_POINTER, convention_for, push_parameters};
 use super::{Flow, Translator};
-use crate::call::{Assigner, Assignment, Call, Convention, File, Parameter, StackArguments, Values, library_symbol};
+use crate::call::{Assigner, Assignment, Call, Convention, File, Parameter, StackArguments, Values, library_callee};
 
 /// A call's signature as its convention sees it.
 struct Shape {
@@ -46,7 +48,9 @@ impl Translator<'_> {
             forwarded,
         };
         if is_tail {
-            return lowered.emit_tail(&mut self.builder, self.target).map(|()| Flow::Ended);
+            let jump = lowered.emit_tail(&mut self.builder, self.target)?;
+            self.note_tracking(call, jump);
+            return Ok(Flow::Ended);
         }
         let (inst, results) = match (&shape.returned, result_pointer) {
             (Some(returned), _) => lowered.emit(&mut self.builder, self.target, &shape.results, returned)?,
@@ -56,11 +60,20 @@ impl Translator<'_> {
                 (inst, self.load_fields(self.body.ty(call), (pointer.expect("the results have memory"), access))?)
             }
         };
+        self.note_tracking(call, inst);
         if matches!(self.body.operation(call), Operation::Invoke(_)) {
             self.let_unwind(inst, convention, assignment)?;
         }
         self.define_all(call, &results);
         Ok(Flow::Continues)
+    }
+
+    fn note_tracking(&mut self, call: Value, inst: Inst) {
+        if self.builder.function.options.protects_branches
+            && self.body.call_has(self.module, call, AttributeKind::NoCfCheck)
+        {
+            self.builder.function[inst].properties |= Properties::UNTRACKED;
+        }
     }
 
     fn check_call(&mut self, call: Value) -> Result<()> {
@@ -105,7 +118,8 @@ impl Translator<'_> {
     fn callee(&mut self, call: Value) -> Result<Operand> {
         let callee = self.body.callee(call);
         Ok(match self.body.as_constant(callee) {
-            Some(&Constant::External(name)) => Operand::Symbol(library_symbol(&mut self.builder, name)),
+            Some(&Constant::External(name)) => library_callee(&mut self.builder, name),
+            _ if self.builder.function.options.code_model.is_large() => self.one(callee)?.into(),
             Some(&(Constant::Global(id) | Constant::DsoLocalEquivalent(id)))
                 if self.module.globals[id].thread_local.is_none() =>
             {

@@ -3,7 +3,7 @@
 //! Nearly all become leaves. The few that take instructions are computed once, in the entry block.
 
 use llc_ir::{Compound, Constant, ConstantId, Error, Global, GlobalId, GlobalKind, Linkage, Result, TlsModel};
-use llc_machine_ir::{Operand, Point, Reference, RelocationModel, Symbol, SymbolRef, Type, VReg, op};
+use llc_machine_ir::{CodeModel, Operand, Point, Reference, RelocationModel, Symbol, SymbolRef, Type, VReg, op};
 
 use super::Translator;
 use super::arithmetic::Source;
@@ -110,7 +110,16 @@ impl Translator<'_> {
             let symbol = SymbolRef::new(Symbol::Global(id), thread_local_reference(global, stated, model));
             return Ok(self.builder.value(op::TLS_ADDRESS, Type::I64, &[Operand::Symbol(symbol)]));
         }
-        Ok(self.builder.symbol_address(SymbolRef::new(Symbol::Global(id), address_reference(global, model))))
+        // The global offset table is within reach, and its entries reach everything.
+        let code_model = self.builder.function.options.code_model;
+        let is_alias = matches!(global.kind, GlobalKind::Alias { .. });
+        let is_far = match code_model {
+            CodeModel::Large { .. } => false,
+            CodeModel::Medium { .. } if is_alias => true,
+            _ => code_model.is_large_data(self.module, global),
+        };
+        let reference = if is_far { Reference::Got } else { address_reference(global, model) };
+        Ok(self.builder.symbol_address(SymbolRef::new(Symbol::Global(id), reference)))
     }
 }
 

@@ -6,8 +6,7 @@
 
 use llc_ir::{Constant, Error, FloatPredicate, Intrinsic, Result, Value};
 use llc_machine_ir::{
-    AccessFlags, Align, InlineAssembly, MemoryAccess, Opcode, Operand, Properties, RegOperand, Role, SlotKind, Type,
-    VReg, op,
+    AccessFlags, Align, MemoryAccess, Opcode, Operand, Properties, RegOperand, Role, SlotKind, Type, VReg, op,
 };
 use smallvec::smallvec;
 
@@ -113,11 +112,9 @@ fn pin(builder: &mut Builder, value: VReg) -> VReg {
         builder.store(value, address, access);
         return builder.load(ty, address, access);
     }
-    let assembly =
-        InlineAssembly { template: Vec::new(), is_intel_dialect: false, operands: Vec::new(), position: None };
-    let (id, result) = (builder.function.inline_assembly.push(assembly), builder.function.new_value(ty));
+    let (nothing, result) = (builder.function.add_assembly("", 0), builder.function.new_value(ty));
     let input = Operand::Reg(RegOperand { reg: value.into(), role: Role::empty(), tied_to: Some(1) });
-    let inst = builder.emit(op::INLINE_ASM, &[Operand::Imm(id.as_u32().into()), Operand::def(result), input]);
+    let inst = builder.emit(op::INLINE_ASM, &[nothing, Operand::def(result), input]);
     builder.function[inst].properties |= Properties::SIDE_EFFECTS;
     result
 }

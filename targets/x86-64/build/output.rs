@@ -12,7 +12,7 @@ use crate::semantics;
 use crate::shape::Name;
 
 /// The forms that hand-written rows are encoded as.
-const NAMED_FORMS: [Code; 13] = [
+const NAMED_FORMS: [Code; 14] = [
     Code::Call_rel32_64,
     Code::Call_rm64,
     Code::Jmp_rel32_64,
@@ -26,6 +26,7 @@ const NAMED_FORMS: [Code; 13] = [
     Code::Stosq_m64_RAX,
     Code::Ud1_r32_rm32,
     Code::Lea_r64_m,
+    Code::Mov_r64_imm64,
 ];
 
 /// Constants of one type, one for each different value.

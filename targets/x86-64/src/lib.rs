@@ -3,6 +3,7 @@
 mod abi;
 pub mod address;
 mod assembler;
+pub mod branch_tracking;
 pub mod condition;
 mod encoding;
 pub mod features;

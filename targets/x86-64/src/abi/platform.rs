@@ -4,8 +4,8 @@ use llc_ir::Intrinsic;
 use llc_isel::call::incoming_slot;
 use llc_isel::{Builder, Results};
 use llc_machine_ir::{
-    AccessFlags, Align, FunctionAttributes, InlineAssembly, MemoryAccess, Opcode, Operand, PhysReg, Properties, Slot,
-    SlotKind, Type, VReg, op,
+    AccessFlags, Align, FunctionAttributes, MemoryAccess, Opcode, Operand, PhysReg, Properties, Slot, SlotKind, Type,
+    VReg, op,
 };
 
 use crate::address::Address;
@@ -49,6 +49,8 @@ fn perform(builder: &mut Builder, intrinsic: Intrinsic, arguments: &[VReg]) -> O
         // The instruction cache is coherent.
         Intrinsic::ClearCache => _ = builder.emit(op::COMPILER_BARRIER, &[]),
         Intrinsic::SetRounding => set_rounding(builder, arguments[0]),
+        // It would have to unwind the shadow stack too.
+        Intrinsic::EhSjljLongjmp if builder.function.options.protects_returns => return None,
         Intrinsic::EhSjljLongjmp => assemble(builder, LONG_JUMP, arguments[0], std::iter::empty()),
         Intrinsic::InitTrampoline => write_trampoline(builder, arguments[0], arguments[1], arguments[2]),
         _ => return None,
@@ -154,10 +156,7 @@ fn set_jump(builder: &mut Builder, buffer: VReg) -> VReg {
 
 /// Inserts assembly text that expects `input` in rax.
 fn assemble(builder: &mut Builder, text: &str, input: VReg, written: impl Iterator<Item = PhysReg>) {
-    let assembly =
-        InlineAssembly { template: text.into(), is_intel_dialect: false, operands: Vec::new(), position: None };
-    let id = builder.function.inline_assembly.push(assembly);
-    let mut operands = vec![Operand::Imm(id.as_u32().into()), Operand::implicit_read(RAX)];
+    let mut operands = vec![builder.function.add_assembly(text, 0), Operand::implicit_read(RAX)];
     operands.extend(written.map(Operand::implicit_def));
     builder.copy(RAX, input);
     let inst = builder.emit(op::INLINE_ASM, &operands);

@@ -23,6 +23,8 @@ fn modifier(reference: Reference) -> Option<&'static str> {
     Some(match reference {
         Reference::Direct => return None,
         Reference::Got => "GOTPCREL",
+        Reference::FromGot => "GOTOFF",
+        Reference::GotIndex => "GOT",
         Reference::TlsGeneralDynamic => "TLSGD",
         Reference::TlsLocalDynamic => "TLSLD",
         Reference::TlsModuleOffset => "DTPOFF",
@@ -205,6 +207,7 @@ fn lower_manual(
         JMP_R64 | JMP_M64 | TAIL_CALL_R64 | TAIL_CALL_M64 => form::JMP_RM64,
         CALL_I => form::CALL_REL32_64,
         CALL_R64 | CALL_M64 => form::CALL_RM64,
+        MOVABS_R64_I => form::MOV_R64_IMM64,
         RET => form::RETNQ,
         RET_I => form::RETNQ_IMM16,
         UD1_I => form::UD1_R32_RM32,
@@ -224,6 +227,10 @@ fn lower_manual(
         }
         JMP_R64 | TAIL_CALL_R64 | CALL_R64 => instruction.arguments[0] = register(Class::Qword, operands[0]),
         JMP_M64 | TAIL_CALL_M64 | CALL_M64 => instruction.arguments[0] = set_memory(instruction, operands, value),
+        MOVABS_R64_I => {
+            instruction.arguments[..2].copy_from_slice(&[register(Class::Qword, operands[0]), Argument::Immediate]);
+            instruction.immediate = value(operands[1]);
+        }
         UD1_I => {
             let displacement = value(operands[0]);
             instruction.memory =

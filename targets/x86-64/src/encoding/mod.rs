@@ -92,6 +92,10 @@ impl Emission for X86_64 {
         }
     }
 
+    fn property(&self, module: &llc_ir::Module) -> Option<(u32, u32)> {
+        crate::branch_tracking::property(module)
+    }
+
     fn initial_unwind_state(&self) -> UnwindState {
         UnwindState { base: RSP, offset: 8, saved: Default::default() }
     }

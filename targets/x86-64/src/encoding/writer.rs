@@ -2,7 +2,7 @@
 
 use llc_emit::{InstructionWriter, Options, Parser, Stream, TemplateOperand, Value};
 use llc_ir::Result;
-use llc_machine_ir::{Inst, MachineFunction, Operand};
+use llc_machine_ir::{Inst, MachineFunction, Operand, Properties};
 
 use super::form::{self, FORMS};
 use super::instruction::{Argument, Base, Instruction, Prefixes, Register};
@@ -59,6 +59,9 @@ impl InstructionWriter for Writer {
             return self.call_tls_resolver(entry, opcode == TLS_GENERAL_DYNAMIC, stream);
         }
         lower(&mut self.instruction, opcode, operands, function.has_features(features::AVX), &mut value)?;
+        if function[inst].has(Properties::UNTRACKED) {
+            self.instruction.prefixes |= Prefixes::NOTRACK;
+        }
         self.output.put(&self.instruction, stream)
     }
 

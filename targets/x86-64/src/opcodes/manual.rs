@@ -40,6 +40,8 @@ llc_machine_ir::define_opcodes! {
     /// `pcmpeqd` or `vpcmpeqd`
     ONES_X [Def(VECTOR)] REMATERIALIZABLE CHEAP { features: features::SSE2 };
     ONES_Y [Def(VECTOR)] REMATERIALIZABLE CHEAP { features: features::AVX2 };
+    /// All 64 bits of a symbol's value.
+    MOVABS_R64_I [Def(GENERAL), Immediate] REMATERIALIZABLE;
     /// `xor`
     ZERO_R32 [Def(GENERAL)] WRITES_FLAGS ZEROES_UPPER_BITS CHEAP;
     /// `sbb` of a register from itself: all ones if the carry is set, else zero.

@@ -138,7 +138,7 @@ impl Select<'_, '_> {
         match leaf {
             Leaf::Integer(value) => terms.with_offset(value),
             Leaf::Slot(slot, offset) => terms.with_slot(slot, offset),
-            Leaf::Symbol(symbol) if symbol.reference == Reference::Direct => {
+            Leaf::Symbol(symbol) if symbol.reference == Reference::Direct && !self.is_all_far() => {
                 terms.with_symbol(symbol).filter(|terms| self.is_encodable(terms))
             }
             _ => None,

@@ -25,6 +25,7 @@ impl Select<'_, '_> {
             Leaf::Slot(slot, offset) => {
                 _ = self.define(LEA_R64_M, destination, &Address::slot(slot, offset).operands())
             }
+            Leaf::Symbol(symbol) if self.is_all_far() => self.move_far_address(destination, symbol),
             Leaf::Symbol(symbol) => self.move_address(destination, symbol),
             _ if ty == Type::F80 => self.materialize_extended(destination, &self.bytes_of(value)),
             _ if ty.is_vector() => self.materialize_vector(destination, value),
@@ -62,7 +63,8 @@ impl Select<'_, '_> {
     /// Loads bytes, of which there are a power of two, from the constant pool.
     pub(super) fn load_pooled(&mut self, opcode: Opcode, destination: impl Into<Reg>, bytes: &[u8]) {
         let symbol = self.function.pool_symbol(bytes, Align::at_least(bytes.len() as u64));
-        self.load_constant(opcode, destination, Address::relative(SymbolRef::direct(symbol)));
+        let address = self.address_of(SymbolRef::direct(symbol));
+        self.load_constant(opcode, destination, address);
     }
 
     /// A register with the same number in each lane of this type.

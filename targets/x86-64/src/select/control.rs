@@ -2,7 +2,9 @@
 
 use llc_ir::{CallingConvention, Ordering, Result};
 use llc_isel::Abi;
-use llc_machine_ir::{Inst, Opcode, Operand, Properties, Reference, Reg, SymbolRef, Type, VReg, op};
+use llc_machine_ir::{
+    FunctionAttributes, Inst, Opcode, Operand, Properties, Reference, Reg, SymbolRef, Type, VReg, op,
+};
 use smallvec::SmallVec;
 
 use super::Select;
@@ -13,6 +15,15 @@ use crate::registers::{R11, RAX, RSP};
 use crate::{X86_64, features};
 
 const STACK_ALIGN: i64 = 16;
+
+/// Lowers the stack pointer to `$0`, and touches every page on the way, so that the guard page cannot be stepped over.
+const PROBE_DOWN_TO: &str = ".Lprobe${:uid}:
+\ttestq %rsp, (%rsp)
+\tsubq $$4096, %rsp
+\tcmpq $0, %rsp
+\tja .Lprobe${:uid}
+\tmovq $0, %rsp
+\ttestq %rsp, (%rsp)";
 
 impl Select<'_, '_> {
     pub(super) fn control(&mut self, inst: Inst) -> Result<()> {
@@ -133,7 +144,14 @@ impl Select<'_, '_> {
         self.binary(SUB_R64_R64, unaligned, top, bytes);
         self.binary(AND_R64_R64, result, unaligned, mask);
         self.binary(SUB_R64_R64, new, result, outgoing);
-        self.pinned_move(Operand::def(RSP), new.into());
+        if self.function.attributes.contains(FunctionAttributes::PROBE_STACK) {
+            let text = self.function.add_assembly(PROBE_DOWN_TO, 1);
+            let probes = self.emit(op::INLINE_ASM, &[text, new.into(), Operand::implicit_def(RSP)]);
+            self.function[probes].properties |=
+                Properties::SIDE_EFFECTS | Properties::WRITES_FLAGS | Properties::UNIQUE;
+        } else {
+            self.pinned_move(Operand::def(RSP), new.into());
+        }
     }
 
     fn thread_local_address(&mut self, inst: Inst) -> Result<()> {

@@ -70,7 +70,7 @@ impl Select<'_, '_> {
 
     fn stored_immediate(&self, value: VReg) -> Option<Operand> {
         match self.function.leaf(value)? {
-            Leaf::Symbol(symbol) if symbol.reference == Reference::Direct => {
+            Leaf::Symbol(symbol) if symbol.reference == Reference::Direct && !self.is_all_far() => {
                 (!self.function.options.is_position_independent()).then_some(Operand::Symbol(symbol))
             }
             _ => self.immediate(value),

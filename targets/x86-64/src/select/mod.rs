@@ -14,6 +14,7 @@ mod compare;
 mod constants;
 mod control;
 mod extension;
+mod far;
 mod float;
 mod memory;
 mod multiply;
