@@ -1,6 +1,6 @@
 //! Works out how each function is compiled, from the command line, the module's flags and its own attributes.
 
-use llc_ir::{AttributeKind, AttributeSet, Error, Global, GlobalId, Module, Result};
+use llc_ir::{AttributeKind, AttributeSet, Error, GlobalId, Module, Result};
 use llc_machine_ir::{CodeModel, Features, OptLevel, RelocationModel};
 use rustc_hash::FxHashMap;
 
@@ -18,29 +18,6 @@ const REFUSED_MODULE_FLAGS: &[&str] = &[
     "stack-protector-guard-reg",
     "stack-protector-guard-symbol",
 ];
-const REFUSED_ATTRIBUTES: &[AttributeKind] = &[
-    AttributeKind::SafeStack,
-    AttributeKind::ShadowCallStack,
-    AttributeKind::SpeculativeLoadHardening,
-    AttributeKind::FnRetThunkExtern,
-    AttributeKind::PresplitCoroutine,
-];
-const REFUSED_STRING_ATTRIBUTES: &[&str] = &[
-    "fentry-call",
-    "function-instrument",
-    "instrument-function-entry-inlined",
-    "instrument-function-exit-inlined",
-    "no_caller_saved_registers",
-    "patchable-function",
-    "patchable-function-entry",
-    "patchable-function-prefix",
-    "split-stack",
-    "use-soft-float",
-    "xray-instruction-threshold",
-    "zero-call-used-regs",
-];
-/// The values with which such a string attribute asks for nothing.
-const IDLE_VALUES: &[&str] = &["false", "0", "skip", "xray-never"];
 
 /// The size above which the System V ABI counts a variable as large.
 const LARGE_DATA_THRESHOLD: u64 = 65535;
@@ -102,18 +79,14 @@ impl<'a> Settings<'a> {
             if global.is_declaration_for_linker() {
                 return Ok(Job::Check(id));
             }
-            let options = self.options_of(global, &module.attributes_of(id).function);
+            let options = self.options_of(&module.attributes_of(id).function);
             let options = options.map_err(|error| error.at(global.position).in_function(global.display_name()))?;
             Ok(Job::Compile(FunctionJob { global: id, options }))
         };
         module.definitions().map(job).chain([Ok(Job::Variables)]).collect()
     }
 
-    fn options_of(&mut self, global: &Global, attributes: &'a AttributeSet) -> Result<llc_machine_ir::Options> {
-        refuse_attributes(attributes)?;
-        if global.as_function().is_some_and(|function| function.gc.is_some()) {
-            return Err(Error::unsupported("garbage collection"));
-        }
+    fn options_of(&mut self, attributes: &'a AttributeSet) -> Result<llc_machine_ir::Options> {
         let mut options = self.defaults;
         let cpu = attributes.string("target-cpu").filter(|cpu| !cpu.is_empty()).unwrap_or(self.cpu);
         options.features = self.features_of(cpu, attributes.string("target-features").unwrap_or(""))?;
@@ -172,14 +145,5 @@ fn code_model(module: &Module, architecture: &Architecture, options: &Options) -
         Some("medium") if architecture.has_far_addresses => Ok(CodeModel::Medium { threshold }),
         Some("large") if architecture.has_far_addresses => Ok(CodeModel::Large { threshold }),
         Some(model) => Err(Error::unsupported(format_args!("the {model} code model"))),
-    }
-}
-
-fn refuse_attributes(attributes: &AttributeSet) -> Result<()> {
-    let known = REFUSED_ATTRIBUTES.iter().find(|&&kind| attributes.has(kind)).map(|kind| kind.name());
-    let is_active = |name: &&str| attributes.string(name).is_some_and(|value| !IDLE_VALUES.contains(&value));
-    match known.or_else(|| REFUSED_STRING_ATTRIBUTES.iter().copied().find(is_active)) {
-        Some(name) => Err(Error::unsupported(format_args!("the attribute '{name}'"))),
-        None => Ok(()),
     }
 }

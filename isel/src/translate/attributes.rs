@@ -72,7 +72,7 @@ fn of_string(key: &[u8], value: &[u8]) -> Result<FunctionAttributes> {
             | b"no_callee_saved_registers"
             | b"zero-call-used-regs",
             _,
-        ) => Err(Error::unsupported(format_args!("the attribute \"{}\"", key.escape_ascii()))),
+        ) => Err(Error::unsupported(format_args!("the attribute '{}'", key.escape_ascii()))),
         _ => Ok(FunctionAttributes::empty()),
     }
 }

@@ -87,6 +87,10 @@ impl Translator<'_> {
             let name = module.globals[callee].display_name();
             return Err(Error::new(format!("call to '{name}' marked \"dontcall-error\": {reason}")));
         }
+        const CARELESS: &str = "no_callee_saved_registers";
+        if body.call_attributes(module, call).iter().any(|list| list.function.string(CARELESS).is_some()) {
+            return Err(Error::unsupported(format_args!("a call with the attribute '{CARELESS}'")));
+        }
         if body.call_has(module, call, AttributeKind::ReturnsTwice) {
             self.builder.function.attributes |= FunctionAttributes::CALLS_RETURNS_TWICE;
         }

@@ -59,6 +59,8 @@ pub(super) struct Statement {
     properties: Properties,
     /// The registers that constraints name, or have been given.
     taken: Units,
+    /// The numbers of the outputs to which inputs are tied.
+    shared: Vec<usize>,
 }
 
 impl Statement {
@@ -143,6 +145,7 @@ impl Translator<'_> {
         let (mut arguments, mut labels) = (self.body.arguments_of(call).iter().enumerate(), labels.iter());
         let entries: Vec<Entry> = text.split(',').filter(|entry| !entry.is_empty()).map(parse_entry).collect();
         for code in entries.iter().flat_map(|entry| &entry.codes) {
+            statement.shared.extend(code.parse::<usize>());
             let named = match self.constraint(code, Type::I64) {
                 Some(Constraint::Fixed(register, _)) => Some(register),
                 _ => code.strip_prefix('{').and_then(|name| self.target.register_named(name.trim_end_matches('}'))),
@@ -184,7 +187,11 @@ impl Translator<'_> {
         if !entry.is_indirect {
             return self.input(statement, entry, value);
         }
-        if entry.codes.iter().any(|code| self.constraint(code, Type::I64) == Some(Constraint::Memory)) {
+        let is_memory = |code: &&str| self.constraint(code, Type::I64) == Some(Constraint::Memory);
+        // An input that shares the place may be wider than the memory, so then a register is better.
+        let is_shared = statement.shared.contains(&statement.numbered.len());
+        let allows_register = || entry.codes.iter().any(|code| !is_memory(code) && !matches!(*code, "i" | "n"));
+        if entry.codes.iter().any(is_memory) && !(is_shared && allows_register()) {
             statement.properties |=
                 if entry.direction == Direction::Output { Properties::STORES } else { Properties::LOADS };
             self.push_memory(statement, value);

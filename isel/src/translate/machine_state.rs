@@ -103,7 +103,7 @@ impl Translator<'_> {
         let name = String::from_utf8_lossy(name.unwrap_or_default());
         let register = self
             .target
-            .register_named(&name)
+            .register_named(name.trim_end_matches('\0'))
             .filter(|it| [registers.stack_pointer, registers.frame_pointer].contains(it));
         let register =
             register.ok_or_else(|| Error::unsupported(format_args!("a global variable in register '{name}'")))?;

@@ -1,7 +1,7 @@
 // Each kind of constraint.
 // TARGET: x86_64
 // OUT: 14 2 7 10 3412 copied 0
-// OUT: 2 32 204 1
+// OUT: 2 32 204 1 -1 4
 // OUT: 0 1 1 0
 // OUT: 2.5 2 6 3f800000
 // OUT: 3280 100
@@ -33,7 +33,9 @@ static void memory_and_numbers(void) {
   __asm__("addl %2, %0; shll %3, %1" : "+m"(counter), "+m"(local) : "K"(-3), "I"(4));
   __asm__("movzbl %1, %0; addl %2, %0" : "=r"(result) : "m"(pair[one]), "N"(200));
   __asm__("leaq %a1, %0" : "=r"(address) : "r"(pair + 1));
-  printf("%d %d %d %d\n", counter, local, result, address == (long)&pair[1]);
+  // The input is wider than the output whose place it shares.
+  __asm__("" : "=g"(pair[0]) : "0"(-one));
+  printf("%d %d %d %d %d %d\n", counter, local, result, address == (long)&pair[1], pair[0], pair[1]);
 }
 
 static void flags(void) {
