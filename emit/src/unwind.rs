@@ -63,6 +63,9 @@ pub(crate) fn difference(old: &UnwindState, new: &UnwindState, registers: &Regis
         (false, true) => add(Cfi::FrameRegister(number(new.base))),
         (false, false) => add(Cfi::Frame(number(new.base), new.offset)),
     }
+    if old.is_return_address_signed != new.is_return_address_signed {
+        add(Cfi::Escape(TOGGLE_SIGNED_RETURN_ADDRESS));
+    }
     for &(register, _) in &old.saved {
         if new.saved.iter().all(|&(saved, _)| saved != register) {
             add(Cfi::Restore(number(register)));

@@ -54,7 +54,7 @@ pub struct VariadicFrame {
 }
 
 /// The meaning of one letter or `{name}` in a constraint of inline assembly.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug)]
 pub enum Constraint {
     /// Any register that holds this type, to which the value is converted.
     Register(Type),
@@ -67,6 +67,8 @@ pub enum Constraint {
     Address,
     /// A number in this range, both ends included.
     Number(i64, i64),
+    /// A number that passes this test.
+    NumberIf(fn(i64) -> bool),
     /// A number or a symbol.
     Immediate,
     /// An output that is a condition of the flags.
@@ -107,6 +109,9 @@ pub trait Abi {
 
     /// What a constraint's `code` means for an operand of type `ty`, for the codes that differ between targets.
     fn constraint(&self, function: &MachineFunction, code: &str, ty: Type) -> Option<Constraint>;
+
+    /// Whether a memory operand of inline assembly may be more than a register.
+    fn memory_operands_have_offsets(&self) -> bool;
 
     /// The text, for either dialect, that sets the `i32` operand `operand` and jumps. It leaves the flags alone.
     fn set_and_jump(&self, operand: usize, value: usize, label: &str) -> String;

@@ -51,6 +51,14 @@ pub struct UnwindState {
     pub offset: i64,
     /// The registers that are saved, each with its place from the canonical frame address.
     pub saved: SmallVec<[(PhysReg, i32); 6]>,
+    pub is_return_address_signed: bool,
+}
+
+impl UnwindState {
+    /// With nothing saved.
+    pub fn new(base: PhysReg, offset: i64) -> UnwindState {
+        UnwindState { base, offset, saved: SmallVec::new(), is_return_address_signed: false }
+    }
 }
 
 #[derive(Clone, Debug, Default)]

@@ -37,7 +37,7 @@ pub enum Stage {
 
 bitflags::bitflags! {
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-    pub struct FunctionAttributes: u16 {
+    pub struct FunctionAttributes: u32 {
         const OPTIMIZE_FOR_SIZE = 1 << 0;
         const MINIMIZE_SIZE = 1 << 1;
         /// Has neither prologue nor epilogue.
@@ -57,6 +57,12 @@ bitflags::bitflags! {
         const NO_JUMP_TABLES = 1 << 10;
         /// Turns a call into a jump only where that is guaranteed.
         const NO_TAIL_CALLS = 1 << 11;
+        /// Signs its return address, if it saves that on the stack.
+        const SIGN_SAVED_RETURN_ADDRESS = 1 << 12;
+        /// Signs it in any case.
+        const SIGN_RETURN_ADDRESS = 1 << 13;
+        /// Marks the places that indirect branches may reach.
+        const MARK_BRANCH_TARGETS = 1 << 14;
     }
 }
 

@@ -26,6 +26,13 @@ pub struct Convention {
     pub callee_saved: Units,
     pub stack: StackArguments,
     pub nest: PhysReg,
+    /// Where the address of a result in memory goes. Without one it is an argument like any other, and is returned.
+    pub result_pointer: Option<PhysReg>,
+    /// The register that a call puts its return address in, and that a tail call therefore leaves alone.
+    pub link: Units,
+    /// Whether a wide integer starts at an even register, and an array takes adjacent registers or else lies packed on
+    /// the stack. A register that has been passed over stays unused.
+    pub has_register_blocks: bool,
     /// Tells a variadic callee how many float registers hold arguments.
     pub float_count: Option<PhysReg>,
     /// The width to which `zeroext` and `signext` extend an argument, and a result.
@@ -92,6 +99,8 @@ pub struct Parameter {
     /// `ZEXT` or `SEXT`.
     pub extension: Option<Opcode>,
     pub kind: ParameterKind,
+    /// For the first element of an array: their number, and the alignment that it asks for on the stack.
+    pub array: Option<(u32, Align)>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -99,14 +108,14 @@ pub enum ParameterKind {
     Value,
     /// A pointer to memory of this size and alignment, which is copied to the stack.
     ByValue(u64, Align),
-    /// Where the result goes. The callee returns it.
+    /// Where the result goes.
     ResultPointer,
     Nest,
 }
 
 impl Parameter {
     pub fn plain(ty: Type) -> Parameter {
-        Parameter { ty, extension: None, kind: ParameterKind::Value }
+        Parameter { ty, extension: None, kind: ParameterKind::Value, array: None }
     }
 }
 
@@ -151,10 +160,26 @@ impl Assigner<'_> {
             StackArguments::Positional => assignment.push_in_position(parts, &convention.arguments),
             // The area in which a variadic function saves its registers has no room for wider ones.
             _ if is_variadic && parts.ty.bytes() > 16 => assignment.push(parts, &[]),
+            _ if convention.has_register_blocks && parts.file == File::Integer && parts.count > 1 => {
+                assignment.push_from_even_register(parts, convention.arguments[File::Integer as usize]);
+            }
             _ => assignment.push(parts, convention.arguments[parts.file as usize]),
         };
-        for parameter in parameters {
+        let mut parameters = parameters.iter();
+        while let Some(parameter) = parameters.next() {
+            if let Some((length, align)) = parameter.array.filter(|_| convention.has_register_blocks)
+                && let Passing::Parts(parts) = self.target.passing(self.function, parameter.ty)?
+                && (parts.file == File::Float || parts.ty == Type::I64)
+            {
+                let block = Parts { count: parts.count * length, ..parts };
+                assignment.push_block(block, align, convention.arguments[parts.file as usize]);
+                parameters = parameters.as_slice()[length as usize - 1..].iter();
+                continue;
+            }
             match parameter.kind {
+                ParameterKind::ResultPointer if let Some(register) = convention.result_pointer => {
+                    assignment.parts.push((parameter.ty, Place::Register(register)));
+                }
                 ParameterKind::ByValue(bytes, align) if !convention.is_positional() => {
                     assignment.push_on_stack(parameter.ty, bytes.max(1), align);
                 }
@@ -217,6 +242,26 @@ impl Assignment {
                 self.push_on_stack(ty, bytes, Align::at_least(align));
             }
         }
+    }
+
+    fn push_from_even_register(&mut self, parts: Parts, registers: &[PhysReg]) {
+        let used = &mut self.usage.registers[parts.file as usize];
+        *used = used.next_multiple_of(2);
+        if *used >= registers.len() {
+            self.usage.stack_bytes = STACK.round_up(self.usage.stack_bytes);
+        }
+        self.push(parts, registers);
+    }
+
+    fn push_block(&mut self, parts: Parts, align: Align, registers: &[PhysReg]) {
+        let used = &mut self.usage.registers[parts.file as usize];
+        if *used + parts.count as usize <= registers.len() {
+            return self.push(parts, registers);
+        }
+        *used = registers.len();
+        let (start, bytes) = (align.clamp(WORD, STACK).round_up(self.usage.stack_bytes), u64::from(parts.ty.bytes()));
+        self.parts.extend((0..parts.count.into()).map(|index: u64| (parts.ty, Place::Stack(start + index * bytes))));
+        self.usage.stack_bytes = WORD.round_up(start + u64::from(parts.count) * bytes);
     }
 
     /// The positions that are taken are counted as integer registers.

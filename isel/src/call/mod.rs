@@ -8,7 +8,7 @@ pub(crate) mod parts;
 
 use llc_ir::{CallingConvention, Error, Result};
 use llc_machine_ir::{
-    Align, Inst, MemoryAccess, Operand, PhysReg, Reference, Slot, SlotKind, SymbolRef, Type, VReg, op,
+    Align, Hints, Inst, MemoryAccess, Operand, PhysReg, Reference, Slot, SlotKind, SymbolRef, Type, VReg, op,
 };
 use smallvec::SmallVec;
 
@@ -232,20 +232,21 @@ pub fn receive_arguments(
     let mut values = Values::new();
     for parameter in parameters {
         let count = part_count(builder, target, convention, parameter)?;
-        let mut own = Values::new();
+        let (mut own, mut is_on_stack) = (Values::new(), false);
         for (&(ty, place), copy) in parts.by_ref().take(count) {
+            is_on_stack = copy.is_none();
             let kind = if convention.is_positional() { ParameterKind::Value } else { parameter.kind };
             let value = copy.unwrap_or_else(|| from_stack(builder, carried(ty), place, kind));
             let access = MemoryAccess::unknown(ty.bytes(), Align::at_least(8));
             own.push(if carried(ty) == ty { value } else { builder.load(ty, value, access) });
         }
-        values.push(parts::join_parameter(
-            builder,
-            target,
-            parameter,
-            convention.extended_bits[0],
-            &mut own.into_iter(),
-        )?);
+        let value =
+            parts::join_parameter(builder, target, parameter, convention.extended_bits[0], &mut own.into_iter())?;
+        // Some callers store only the bytes of the type, whatever extension they have promised.
+        if let Some(truncation) = builder.function.def(value).filter(|_| is_on_stack) {
+            builder.function[truncation].hints = Hints::empty();
+        }
+        values.push(value);
     }
     Ok((values, extra))
 }
@@ -259,7 +260,10 @@ fn part_count(
     if parameter.ty.is_integer() && parameter.ty.bits() <= 64 {
         return Ok(1);
     }
-    Ok(Assigner { target, function: builder.function, convention }.arguments(&[*parameter], false)?.parts.len())
+    Ok(Assigner { target, function: builder.function, convention }
+        .arguments(&[Parameter { array: None, ..*parameter }], false)?
+        .parts
+        .len())
 }
 
 fn from_stack(builder: &mut Builder, ty: Type, place: Place, kind: ParameterKind) -> VReg {

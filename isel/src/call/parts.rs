@@ -35,6 +35,11 @@ pub fn split(builder: &mut Builder, target: &dyn Selection, value: VReg, parts: 
             }
         }
         Passing::Parts(Parts { ty, .. }) if ty == whole => parts.push(value),
+        Passing::Parts(Parts { ty, .. }) if whole.is_vector() && !ty.is_vector() => {
+            parts.push(builder.bitcast(ty, value))
+        }
+        // C's `bool` is a whole byte, even where no attribute says so.
+        Passing::Parts(Parts { ty, .. }) if whole == Type::I1 => parts.push(builder.convert(op::ZEXT, ty, value)),
         Passing::Parts(Parts { ty, count, .. }) if whole.is_vector() => {
             let conversion = if whole.element_bits() == ty.element_bits() { op::BITCAST } else { op::ANYEXT };
             let widened = builder.convert(conversion, whole.with_element(ty.element()), value);
@@ -84,6 +89,9 @@ pub fn join(
     let parts: Values = parts.take(count as usize).collect();
     if ty == whole {
         return Ok(parts[0]);
+    }
+    if whole.is_vector() && !ty.is_vector() {
+        return Ok(builder.bitcast(whole, parts[0]));
     }
     if whole.is_vector() {
         let joined = concatenate(builder, &parts);

@@ -78,7 +78,8 @@ impl Combiner<'_> {
     fn is_inside_larger(&self, inst: Inst) -> bool {
         let (function, value) = (&*self.builder.function, self.builder.function.vreg(inst, 0));
         let later = std::iter::successors(function[inst].next(), |&inst| function[inst].next());
-        let is_joined = |user: Inst| function[user].opcode() == op::OR && function.virtual_reads(user).any(|it| it == value);
+        let is_joined =
+            |user: Inst| function[user].opcode() == op::OR && function.virtual_reads(user).any(|it| it == value);
         self.has_one_use(value) && later.take(6).any(is_joined)
     }
 

@@ -77,6 +77,15 @@ impl Selector<'_> {
         if swaps { [result, right, left] } else { [result, left, right] }
     }
 
+    /// `[result, bytes, outgoing, mask]` for a `DYNAMIC_ALLOCA`. The area of outgoing arguments moves down with the stack
+    /// pointer, so the result is `(sp + outgoing - bytes) & mask`, and the new stack pointer is `outgoing` below that.
+    pub fn allocation_terms(&mut self, inst: Inst) -> [VReg; 4] {
+        const STACK_ALIGN: i64 = 16;
+        let ([result, bytes], (outgoing, outgoing_align)) = (self.operands(inst), self.function.frame.outgoing_area());
+        let align = self.function.imm(inst, 2).max(STACK_ALIGN).max(outgoing_align.bytes() as i64);
+        [result, bytes, self.new_constant(Type::I64, outgoing as i64), self.new_constant(Type::I64, -align)]
+    }
+
     /// The result of an `FMA`, its inputs without their negations, and whether the product and the addend are negated.
     pub fn signed_terms(&self, inst: Inst) -> (VReg, [Operand; 3], [bool; 2]) {
         let [result, inputs @ ..] = self.operands::<4>(inst);

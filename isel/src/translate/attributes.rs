@@ -50,12 +50,20 @@ fn of_string(key: &[u8], value: &[u8]) -> Result<FunctionAttributes> {
     match (key, value) {
         (b"stackrealign", _) => Ok(FunctionAttributes::REALIGN_STACK),
         (b"probe-stack", b"inline-asm") => Ok(FunctionAttributes::PROBE_STACK),
+        (b"sign-return-address", b"non-leaf") => Ok(FunctionAttributes::SIGN_SAVED_RETURN_ADDRESS),
+        (b"sign-return-address", b"all") => Ok(FunctionAttributes::SIGN_RETURN_ADDRESS),
+        (b"branch-target-enforcement", b"" | b"true") => Ok(FunctionAttributes::MARK_BRANCH_TARGETS),
         (b"no-jump-tables", b"true") => Ok(FunctionAttributes::NO_JUMP_TABLES),
         (b"disable-tail-calls", b"true") => Ok(FunctionAttributes::NO_TAIL_CALLS),
         (b"patchable-function-entry" | b"patchable-function-prefix", b"0")
         | (b"function-instrument", b"xray-never")
         | (b"zero-call-used-regs", b"skip") => Ok(FunctionAttributes::empty()),
         (b"fentry-call" | b"use-soft-float", b"true")
+        | (b"sign-return-address-key", b"b_key")
+        | (
+            b"branch-protection-pauth-lr" | b"ptrauth-returns" | b"ptrauth-calls" | b"ptrauth-indirect-gotos",
+            b"" | b"true",
+        )
         | (
             b"probe-stack"
             | b"split-stack"

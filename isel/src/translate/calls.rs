@@ -184,7 +184,9 @@ impl Translator<'_> {
             }
         };
         let changed = *shape.convention.clobbers | arguments.units(function) | returned.units(function);
-        is_wanted && !changed.intersects(function.callee_saved) && self.returns_result_of(call, shape, returned)
+        is_wanted
+            && !changed.intersects(function.callee_saved & !own.convention.link)
+            && self.returns_result_of(call, shape, returned)
     }
 
     /// Whether all that follows the call is to return what it leaves in the registers.

@@ -25,7 +25,7 @@ pub(super) struct Signature {
 }
 
 pub(super) const RESULT_POINTER: Parameter =
-    Parameter { ty: Type::I64, extension: None, kind: ParameterKind::ResultPointer };
+    Parameter { ty: Type::I64, extension: None, kind: ParameterKind::ResultPointer, array: None };
 
 const LIST_WORD: MemoryAccess = MemoryAccess::unknown(8, Align::at_least(8));
 
@@ -47,7 +47,9 @@ impl Signature {
         }
         let returned = Assigner { target, function, convention }.results(&results)?;
         let returns_pointer = returned.is_none() || module.attributes_of(id).parameter(0).has(AttributeKind::StructRet);
-        let pointer = convention.results[File::Integer as usize].first().filter(|_| returns_pointer);
+        let pointer = convention.results[File::Integer as usize]
+            .first()
+            .filter(|_| returns_pointer && convention.result_pointer.is_none());
         let taken = returned.as_ref().map_or(Units::NONE, |returned| returned.units(function))
             | pointer.map_or(Units::NONE, |&register| function.registers.units(register));
         function.callee_saved = convention.callee_saved & !taken;
@@ -105,7 +107,14 @@ pub(super) fn push_parameters(
     } else {
         ParameterKind::Value
     };
-    parameters.extend(fields(module, ty)?.into_iter().map(|(ty, _)| Parameter { ty, extension, kind }));
+    let fields = fields(module, ty)?;
+    let is_array = module.types.as_array(ty).is_some() && fields.iter().all(|field| field.0 == fields[0].0);
+    let mut array = is_array.then(|| {
+        let stated =
+            attributes.iter().find_map(|set| set.integer(AttributeKind::AlignStack).and_then(Align::from_bytes));
+        (fields.len() as u32, stated.unwrap_or(module.align_of(ty)))
+    });
+    parameters.extend(fields.into_iter().map(|(ty, _)| Parameter { ty, extension, kind, array: array.take() }));
     Ok(())
 }
 
@@ -241,7 +250,12 @@ impl Translator<'_> {
         let (builder, target, signature) = (&mut self.builder, self.target, &self.signature);
         let convention = signature.convention;
         match (signature.result_pointer, &signature.returned) {
-            (Some(pointer), returned) if returned.is_none() || values.is_empty() => {
+            (Some(_), None) if convention.result_pointer.is_some() => {
+                call::emit_return(builder, target, convention, (&[], &Assignment::default()), &[])
+            }
+            (Some(pointer), returned)
+                if convention.result_pointer.is_none() && (returned.is_none() || values.is_empty()) =>
+            {
                 let results = [Parameter::plain(Type::I64)];
                 let returned = Assigner { target, function: builder.function, convention }.results(&results)?;
                 call::emit_return(builder, target, convention, (&results, &returned.unwrap_or_default()), &[pointer])

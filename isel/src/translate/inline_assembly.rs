@@ -187,7 +187,7 @@ impl Translator<'_> {
         if !entry.is_indirect {
             return self.input(statement, entry, value);
         }
-        let is_memory = |code: &&str| self.constraint(code, Type::I64) == Some(Constraint::Memory);
+        let is_memory = |code: &&str| matches!(self.constraint(code, Type::I64), Some(Constraint::Memory));
         // An input that shares the place may be wider than the memory, so then a register is better.
         let is_shared = statement.shared.contains(&statement.numbered.len());
         let allows_register = || entry.codes.iter().any(|code| !is_memory(code) && !matches!(*code, "i" | "n"));
@@ -226,7 +226,8 @@ impl Translator<'_> {
                 (low..=high).contains(&immediate(*constraint, ty, number)).then_some(0)
             }
             (Constraint::Immediate, Some(Leaf::Integer(_) | Leaf::Symbol(_))) => Some(0),
-            (Constraint::Number(..) | Constraint::Immediate, _) => None,
+            (Constraint::NumberIf(fits), Some(Leaf::Integer(number))) => fits(number).then_some(0),
+            (Constraint::Number(..) | Constraint::NumberIf(_) | Constraint::Immediate, _) => None,
             (Constraint::Address, _) => value.map(|_| 2),
             (Constraint::Condition(_), _) => value.is_none().then_some(1),
             (Constraint::Memory, _) => Some(2),
@@ -269,7 +270,8 @@ impl Translator<'_> {
             _ => {
                 let slot = self.temporary(ty);
                 statement.properties |= Properties::STORES;
-                statement.push(AssemblyOperandKind::Memory, &[Operand::Slot(slot), Operand::Imm(0)]);
+                let address = self.builder.slot_address(slot, 0);
+                self.push_memory(statement, address);
                 Source::Slot(slot)
             }
         };
@@ -294,14 +296,18 @@ impl Translator<'_> {
                 let symbol = SymbolRef { reference: Reference::Direct, ..symbol };
                 statement.push(AssemblyOperandKind::Immediate, &[Operand::Symbol(symbol)]);
             }
-            (constraint @ (Constraint::Immediate | Constraint::Number(..)), Some(Leaf::Integer(number))) => {
+            (
+                constraint @ (Constraint::Immediate | Constraint::Number(..) | Constraint::NumberIf(_)),
+                Some(Leaf::Integer(number)),
+            ) => {
                 statement.push(AssemblyOperandKind::Immediate, &[Operand::Imm(immediate(constraint, ty, number))]);
             }
             _ => {
                 let slot = self.temporary(ty);
                 self.builder.store_slot(value, slot, 0);
                 statement.properties |= Properties::LOADS;
-                statement.push(AssemblyOperandKind::Memory, &[Operand::Slot(slot), Operand::Imm(0)]);
+                let address = self.builder.slot_address(slot, 0);
+                self.push_memory(statement, address);
             }
         }
         Ok(())
@@ -363,7 +369,9 @@ impl Translator<'_> {
 
     fn push_memory(&mut self, statement: &mut Statement, address: VReg) {
         let operands = match self.builder.function.leaf(address) {
-            Some(Leaf::Slot(slot, offset)) => [Operand::Slot(slot), Operand::Imm(offset.into())],
+            Some(Leaf::Slot(slot, offset)) if self.target.memory_operands_have_offsets() => {
+                [Operand::Slot(slot), Operand::Imm(offset.into())]
+            }
             _ => [address.into(), Operand::Imm(0)],
         };
         statement.push(AssemblyOperandKind::Memory, &operands);

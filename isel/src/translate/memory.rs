@@ -197,7 +197,13 @@ impl Translator<'_> {
         }
     }
 
-    pub(super) fn compare_exchange(&mut self, instruction: Value, access: Access) -> Result<()> {
+    /// The instruction gets one ordering, which is enough for success and for failure.
+    pub(super) fn compare_exchange(&mut self, instruction: Value, mut access: Access, failure: Ordering) -> Result<()> {
+        access.ordering = match (access.ordering, failure) {
+            (Ordering::Release, Ordering::Acquire) => Ordering::AcqRel,
+            (Ordering::Monotonic, _) | (_, Ordering::SeqCst) => failure,
+            (success, _) => success,
+        };
         let (expected, new) = (self.operand(instruction, 1)?, self.operand(instruction, 2)?);
         let ty = self.builder.ty(expected);
         let (address, known) = self.region(self.body.operand(instruction, 0), ty.bytes(), access)?;

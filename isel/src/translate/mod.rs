@@ -163,7 +163,7 @@ impl<'a> Translator<'a> {
                 self.fence(ordering, scope);
                 Ok(())
             }
-            Operation::CmpXchg { access, .. } => self.compare_exchange(instruction, access),
+            Operation::CmpXchg { access, failure, .. } => self.compare_exchange(instruction, access, failure),
             Operation::AtomicRmw(operation, access) => self.read_modify_write(instruction, operation, access),
             Operation::VaArg => self.variadic_argument(instruction),
             Operation::Select => self.select(instruction),

@@ -49,8 +49,9 @@ fn gather_contents(
         data.align = data.align.min(target.stack_align());
     }
     // Dropping an unused slot must not take away a frame pointer that the allocator has counted on.
-    let frame_pointer = function.registers.units(function.registers.frame_pointer);
-    function.frame.needs_frame_pointer |= function.target.reserved(function).intersects(frame_pointer);
+    let (registers, frame_pointer) = (function.registers, function.registers.frame_pointer);
+    function.frame.needs_frame_pointer |= function.target.reserved(function).intersects(registers.units(frame_pointer))
+        && registers.classes.iter().any(|class| class.registers.contains(&frame_pointer));
     let is_from_above = target.addresses_slots_from_above(function);
     let (slot_bytes, slot_align) = slots::place(&mut function.frame, &survey.slot_uses, is_from_above)?;
 

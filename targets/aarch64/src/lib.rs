@@ -1,17 +1,23 @@
 //! The AArch64 target.
 
+mod abi;
 mod assembler;
 pub mod condition;
 pub mod constant;
 mod encoding;
 pub mod features;
 pub mod frame;
+mod legality;
 pub mod opcodes;
 pub mod registers;
+mod select;
 pub mod shift;
+mod subtarget;
 pub mod system;
 mod target;
 
-/// The target. It implements the traits of machine functions and emission.
+pub use subtarget::Subtarget;
+
+/// The target. It implements the traits of machine functions, selection, frames and emission.
 #[derive(Clone, Copy, Debug)]
 pub struct AArch64;

@@ -93,7 +93,7 @@ pub const fn units_of(registers: &[PhysReg]) -> Units {
     Units(1 << register.0 | 1 << lower.0 | units_of(rest).0)
 }
 
-const fn pick<const N: usize>(registers: &[PhysReg], numbers: [usize; N]) -> [PhysReg; N] {
+pub const fn pick<const N: usize>(registers: &[PhysReg], numbers: [usize; N]) -> [PhysReg; N] {
     let (mut picked, mut index) = ([XZR; N], 0);
     while index < N {
         picked[index] = registers[numbers[index]];

@@ -51,7 +51,7 @@ fn most_bytes(function: &MachineFunction, inst: Inst) -> u64 {
             assembly_bytes(&String::from_utf8_lossy(&function.inline_assembly[id].template))
         }
         _ if data.has(Properties::META) => 0,
-        opcode if opcode != op::JUMP && Form::of(opcode).is_none() => sequences::MAX_BYTES,
+        opcode if opcode != op::JUMP && Form::of(opcode).is_none() => sequences::most_bytes(opcode),
         _ if data.has(Properties::TERMINATOR) && !data.has(Properties::BARRIER) => 8,
         _ => 4,
     }

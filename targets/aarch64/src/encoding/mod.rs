@@ -9,6 +9,7 @@ mod encode;
 pub(crate) mod fixups;
 pub(crate) mod form;
 pub(crate) mod instruction;
+mod loops;
 pub(crate) mod lower;
 pub(crate) mod names;
 mod output;
@@ -79,6 +80,6 @@ impl Emission for AArch64 {
     }
 
     fn initial_unwind_state(&self) -> UnwindState {
-        UnwindState { base: SP, offset: 0, saved: Default::default() }
+        UnwindState::new(SP, 0)
     }
 }

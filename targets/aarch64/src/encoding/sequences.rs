@@ -10,8 +10,10 @@ use crate::constant;
 use crate::opcodes::*;
 use crate::registers::X;
 
-/// No sequence is longer.
-pub const MAX_BYTES: u64 = 16;
+/// A bound on the size of a sequence.
+pub fn most_bytes(opcode: Opcode) -> u64 {
+    if matches!(opcode, ADDRESS | CONSTANT_W | CONSTANT_X) { 16 } else { 36 }
+}
 
 /// Writes instructions in which every symbol has one value.
 pub struct Sequence<'a, 'context> {
@@ -21,7 +23,7 @@ pub struct Sequence<'a, 'context> {
 }
 
 impl Sequence<'_, '_> {
-    fn put(&mut self, opcode: Opcode, operands: &[Operand]) -> Result<()> {
+    pub(super) fn put(&mut self, opcode: Opcode, operands: &[Operand]) -> Result<()> {
         self.output.put(&lower(opcode, operands, |_| self.symbol)?, self.stream)
     }
 

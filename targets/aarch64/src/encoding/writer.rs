@@ -76,6 +76,11 @@ impl InstructionWriter for Writer {
                 self.conditional_branch(function, inst, stream)
             }
             CONSTANT_W | CONSTANT_X | ADDRESS | TLS_DESCRIPTOR_CALL => self.sequence(function, inst, stream),
+            STRIP_SIGNATURE => self.put(function, XPACLRI, &[], stream),
+            opcode @ (UPDATE_LOOP | EXCHANGE_LOOP | EXCHANGE_PAIR_LOOP | PROBE_DOWN_TO) => {
+                let symbol = stream.operand_value(function, Operand::Imm(0));
+                Sequence { output: &mut self.output, stream, symbol }.repeat(opcode, function.operands(inst))
+            }
             opcode => self.put(function, opcode, function.operands(inst), stream),
         }
     }

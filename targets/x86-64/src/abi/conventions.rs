@@ -28,6 +28,9 @@ const SYSTEM_V: Convention = Convention {
     callee_saved: SYSTEM_V_SAVED,
     stack: StackArguments::Kept,
     nest: R10,
+    result_pointer: None,
+    link: Units::NONE,
+    has_register_blocks: false,
     float_count: Some(RAX),
     extended_bits: [32, 8],
 };

@@ -62,6 +62,10 @@ impl Abi for X86_64 {
         constraints::meaning(function, code, ty)
     }
 
+    fn memory_operands_have_offsets(&self) -> bool {
+        true
+    }
+
     fn set_and_jump(&self, operand: usize, value: usize, label: &str) -> String {
         format!("$(movl $${value}, ${operand}$|mov ${operand}, {value}$)\n\tjmp {label}")
     }

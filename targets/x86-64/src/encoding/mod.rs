@@ -97,6 +97,6 @@ impl Emission for X86_64 {
     }
 
     fn initial_unwind_state(&self) -> UnwindState {
-        UnwindState { base: RSP, offset: 8, saved: Default::default() }
+        UnwindState::new(RSP, 8)
     }
 }

@@ -202,7 +202,8 @@ impl Plan {
         let (base, offset) = self.at_depth(0);
         let frame_pointer = self.has_frame_pointer.then_some((RBP, 2 * WORD));
         let saved = frame_pointer.into_iter().chain(self.pushes()).chain(self.vectors.iter().copied());
-        UnwindState { base, offset, saved: saved.map(|(register, depth)| (register, -depth as i32)).collect() }
+        let saved = saved.map(|(register, depth)| (register, -depth as i32)).collect();
+        UnwindState { saved, ..UnwindState::new(base, offset) }
     }
 }
 

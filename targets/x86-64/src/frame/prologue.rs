@@ -4,7 +4,6 @@ use llc_ir::graph::Probability;
 use llc_ir::{Error, Result};
 use llc_machine_ir::{Block, FunctionAttributes, MachineFunction, Operand, PhysReg, Point, Role, UnwindState};
 use llc_machine_passes::frame::unwind;
-use smallvec::SmallVec;
 
 use super::{FrameCode, Plan, WORD, pseudos};
 use crate::address::Address;
@@ -17,7 +16,7 @@ pub const PAGE: i64 = 4096;
 const UNROLLED_PAGES: i64 = 4;
 
 pub fn insert(plan: &Plan, function: &mut MachineFunction, block: Block) -> Result<()> {
-    let state = UnwindState { base: RSP, offset: WORD, saved: SmallVec::new() };
+    let state = UnwindState::new(RSP, WORD);
     unwind::set_entry_state(function, state.clone());
     let point = function.after_phis(block);
     let mut code = FrameCode { function, point, state };

@@ -14,8 +14,6 @@ use crate::opcodes::*;
 use crate::registers::{R11, RAX, RSP};
 use crate::{X86_64, features};
 
-const STACK_ALIGN: i64 = 16;
-
 /// Lowers the stack pointer to `$0`, and touches every page on the way, so that the guard page cannot be stepped over.
 const PROBE_DOWN_TO: &str = ".Lprobe${:uid}:
 \ttestq %rsp, (%rsp)
@@ -132,13 +130,9 @@ impl Select<'_, '_> {
         self.emit(opcode, &address.operands());
     }
 
-    /// The area of outgoing arguments moves down with the stack pointer, and the new object takes its place.
     fn dynamic_alloca(&mut self, inst: Inst) {
-        let [result, bytes] = self.operands(inst);
-        let (outgoing, outgoing_align) = self.function.frame.outgoing_area();
-        let align = self.function.imm(inst, 2).max(STACK_ALIGN).max(outgoing_align.bytes() as i64);
+        let [result, bytes, outgoing, mask] = self.allocation_terms(inst);
         let [old, top, unaligned, new] = [(); 4].map(|()| self.new_register(Type::I64));
-        let [outgoing, mask] = [outgoing as i64, -align].map(|number| self.new_constant(Type::I64, number));
         self.pinned_move(Operand::def(old), RSP.into());
         self.binary(ADD_R64_R64, top, old, outgoing);
         self.binary(SUB_R64_R64, unaligned, top, bytes);

@@ -1,0 +1,71 @@
+//! The calling conventions, as data. Each interoperates with LLVM's of the same name.
+//!
+//! The link register is both destroyed by a call and kept by a function, which is what gets it saved.
+
+use llc_ir::{CallingConvention, Error, Result};
+use llc_isel::call::{Convention, StackArguments};
+use llc_machine_ir::{PhysReg, Units};
+
+use crate::registers::*;
+
+const fn range(registers: &'static [PhysReg], first: usize, last: usize) -> &'static [PhysReg] {
+    registers.split_at(last + 1).0.split_at(first).1
+}
+
+const fn with(units: Units, more: &[PhysReg]) -> Units {
+    Units(units.0 | units_of(more).0)
+}
+
+const fn all_but(kept: Units) -> Units {
+    Units(ALL_UNITS.0 & !with(kept, &[SP, XZR, FRAME_POINTER]).0)
+}
+
+const SAVED: Units = with(units_of(range(&X, 19, 28)), range(&D, 8, 15));
+const MOST_SAVED: Units = with(SAVED, range(&X, 9, 15));
+const ALL_SAVED: Units = with(MOST_SAVED, range(&V, 8, 31));
+const LINKAGE: &[PhysReg] = &[FRAME_POINTER, LINK];
+
+pub const STANDARD: Convention = Convention {
+    arguments: [range(&X, 0, 7), range(&V, 0, 7), &[]],
+    results: [range(&X, 0, 7), range(&V, 0, 7), &[]],
+    clobbers: &all_but(SAVED),
+    callee_saved: with(SAVED, LINKAGE),
+    stack: StackArguments::Kept,
+    nest: X[15],
+    result_pointer: Some(X[8]),
+    link: units_of(&[LINK]),
+    has_register_blocks: true,
+    float_count: None,
+    extended_bits: [32, 32],
+};
+
+const TAIL: Convention = Convention { stack: StackArguments::Popped { link_bytes: 0 }, ..STANDARD };
+
+const PRESERVE_MOST: Convention =
+    Convention { clobbers: &all_but(MOST_SAVED), callee_saved: with(MOST_SAVED, LINKAGE), ..STANDARD };
+
+const PRESERVE_ALL: Convention =
+    Convention { clobbers: &all_but(ALL_SAVED), callee_saved: with(ALL_SAVED, LINKAGE), ..STANDARD };
+
+const UNPRESERVED_ARGUMENTS: [PhysReg; 22] =
+    pick(&X, [20, 21, 22, 23, 24, 25, 26, 27, 28, 0, 1, 2, 3, 4, 5, 6, 7, 10, 11, 12, 13, 14]);
+
+const PRESERVE_NONE: Convention = Convention {
+    arguments: [&UNPRESERVED_ARGUMENTS, range(&V, 0, 7), &[]],
+    clobbers: &all_but(Units::NONE),
+    callee_saved: units_of(LINKAGE),
+    stack: StackArguments::Forbidden,
+    has_register_blocks: false,
+    ..STANDARD
+};
+
+pub fn named(convention: CallingConvention) -> Result<&'static Convention> {
+    Ok(match convention {
+        CallingConvention::C | CallingConvention::FAST | CallingConvention::COLD => &STANDARD,
+        CallingConvention::TAIL => &TAIL,
+        CallingConvention::PRESERVE_MOST => &PRESERVE_MOST,
+        CallingConvention::PRESERVE_ALL => &PRESERVE_ALL,
+        CallingConvention::PRESERVE_NONE => &PRESERVE_NONE,
+        _ => return Err(Error::unsupported(format_args!("the calling convention '{convention}'"))),
+    })
+}
