@@ -1,4 +1,4 @@
-//! The combiner: rewrites legal scalar instructions into cheaper ones, for every target.
+//! The combiner: rewrites legal instructions into cheaper ones, for every target.
 //!
 //! The input has been through an optimizer, so this is no second one. It handles what IR leaves to the back end, such as
 //! division by a constant, and what translation and legalization have brought together. One forward sweep visits
@@ -6,6 +6,7 @@
 
 mod bytes;
 mod casts;
+mod contraction;
 mod division;
 mod stores;
 
@@ -70,12 +71,14 @@ impl<'f> Combiner<'f> {
             op::TRUNC | op::ZEXT | op::SEXT | op::ANYEXT => Combiner::cast,
             op::ICMP => Combiner::compare,
             op::SELECT => Combiner::choice,
+            op::FADD | op::FSUB if data.hints.contains(Hints::CONTRACT) => Combiner::contraction,
             op::STORE => return self.note_store(inst),
             _ if data.has(Properties::OBSERVABLE | Properties::LOADS) => return self.merge_stores(),
             _ => return,
         };
         let function = &mut *self.builder.function;
-        if !function.ty(function.vreg(inst, 0)).is_integer() {
+        if !function.ty(function.vreg(inst, 0)).is_integer() && !matches!(function[inst].opcode(), op::FADD | op::FSUB)
+        {
             return;
         }
         self.renames.apply_to(function, inst);

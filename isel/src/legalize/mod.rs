@@ -26,7 +26,7 @@ use llc_machine_ir::{
 use rustc_hash::FxHashMap;
 
 use self::parts::{PartTable, SplitPhi};
-use self::vector::{NARROW_BITS, is_wide};
+use self::vector::NARROW_BITS;
 pub use self::vector::{is_uniform, signed_bits, unsigned_bits};
 use crate::call::library_call;
 use crate::{Builder, Selection};
@@ -137,34 +137,24 @@ impl<'f> Legalizer<'f> {
 
     #[inline]
     fn is_selectable(&self, inst: Inst) -> bool {
-        let mut types = [Type::VOID; 2];
+        let (mut types, mut vector) = ([Type::VOID; 2], None);
         for (index, operand) in self.function.operands(inst).iter().enumerate() {
             let Some(register) = operand.as_virtual() else { continue };
             let ty = self.ty(register);
             if !self.fits_register(ty) {
                 return false;
             }
+            if ty.is_vector() {
+                vector = Some(ty);
+            }
             if let Some(known) = types.get_mut(index) {
                 *known = ty;
             }
         }
         let data = &self.function[inst];
-        match data.opcode() {
-            _ if !data.has(Properties::GENERIC) => true,
-            op::EXTRACT_ELEMENT if !self.is_lane_of(types[1], self.function.vreg(inst, 2)) => false,
-            op::INSERT_ELEMENT if !self.is_lane_of(types[1], self.function.vreg(inst, 3)) => false,
-            op::BUILD_VECTOR if is_wide(types[0]) => false,
-            op::SHL | op::LSHR | op::ASHR
-                if types[0].is_vector() && is_uniform(self.function, self.function.vreg(inst, 2)) =>
-            {
-                false
-            }
-            opcode => self.converts(opcode, types[0], types[1]),
-        }
-    }
-
-    fn is_lane_of(&self, vector: Type, index: VReg) -> bool {
-        !is_wide(vector) && self.function.constant(index).is_some_and(|lane| (0..vector.lanes().into()).contains(&lane))
+        !data.has(Properties::GENERIC)
+            || self.converts(data.opcode(), types[0], types[1])
+                && vector.is_none_or(|ty| !self.is_always_replaced(inst, ty))
     }
 
     #[inline]

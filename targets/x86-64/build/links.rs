@@ -37,7 +37,11 @@ impl<'a> Links<'a> {
             return None;
         }
         // Two forms may encode the same registers, and then only one of them has memory at this position.
-        let same_width = row.tokens[position].replace('R', "M").replace('X', "M128").replace('Y', "M256");
+        let same_width = match row.mnemonic.as_str() {
+            "vbroadcastss" => "M32".to_owned(),
+            "vbroadcastsd" => "M64".to_owned(),
+            _ => row.tokens[position].replace('R', "M").replace('X', "M128").replace('Y', "M256"),
+        };
         let shares_form = |&index: &usize| self.rows[index].candidates.iter().any(|form| row.candidates.contains(form));
         let sizes = ["M8", "M16", "M32", "M64", "M128", "M256"].into_iter();
         let by_form = sizes.filter_map(|token| self.variant(row, position, token, operands)).find(shares_form);

@@ -6,6 +6,7 @@
 // OUT: moves ad7153d3
 // OUT: memory 3620bdac
 // OUT: bits c25bae72
+// OUT: contracted 3bd15d1e
 // OUT: calls 845cd269
 #include "inputs/intrinsics.h"
 
@@ -60,9 +61,16 @@ __attribute__((noinline)) __m256 weigh(__m256 p, __m256 q, __m256 r, __m256 s, _
   return p + 2 * q + 3 * r + 4 * s + 5 * t + 6 * u + 7 * v + 8 * w + 9 * x;
 }
 
+// These are exact, so fusing them changes nothing.
+static void contracted(void) {
+#pragma clang fp contract(fast)
+  T(fa.ws * fb.ws + fa.ws + 1), T(da.wd - db.wd * db.wd), T(da.d * db.d - db.d + 1);
+  T(fa.floats[0] - fa.floats[1] * fb.floats[0] + 1), T(da.doubles[0] * db.doubles[1] - db.doubles[0] + 1);
+}
+
 static void calls(void) {
   __m256 p = fa.ws, q = fb.ws, sum = p + q;
   T(weigh(p, q, sum, p, q, p, q, p, sum)), T(sum);
 }
 
-int main(void) { RUN(floats), RUN(integers), RUN(moves), RUN(memory), RUN(bits), RUN(calls); }
+int main(void) { RUN(floats), RUN(integers), RUN(moves), RUN(memory), RUN(bits), RUN(contracted), RUN(calls); }

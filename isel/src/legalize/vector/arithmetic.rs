@@ -1,9 +1,24 @@
 //! Integer operations on one piece, in terms of others that the target is more likely to have.
 
-use llc_machine_ir::{Leaf, Opcode, Type, VReg, op};
+use llc_machine_ir::{Leaf, MachineFunction, Opcode, Type, VReg, op};
 use smallvec::SmallVec;
 
+use crate::bits::zero_extend;
 use crate::legalize::{Legalizer, Operation};
+
+/// For a factor that is `(1 << high) ± (1 << low)`: `low`, `high` if that term is there, and `ADD` or `SUB`. Lanes of 16 bits
+/// are multiplied faster than that.
+pub(super) fn as_two_shifts(function: &MachineFunction, factor: VReg) -> Option<(u32, Option<u32>, Opcode)> {
+    let bits = function.ty(factor).element_bits();
+    let constant = function.constant(factor).filter(|&constant| constant != 0 && bits != 16)?;
+    let (low, lowest) = (constant.trailing_zeros(), constant & constant.wrapping_neg());
+    [(constant.wrapping_sub(lowest), op::ADD), (constant.wrapping_add(lowest), op::SUB)].into_iter().find_map(
+        |(rest, opcode)| {
+            let rest = zero_extend(rest, bits);
+            (rest.count_ones() <= 1).then(|| (low, rest.checked_ilog2(), opcode))
+        },
+    )
+}
 
 impl Legalizer<'_> {
     /// The rules that are better for vectors than the general ones.
@@ -59,15 +74,19 @@ impl Legalizer<'_> {
                     let zero = self.constant(ty, 0);
                     return Some(self.binary(op::MASK_SGT, zero, value));
                 }
-                // Flipping the sign bit where it has landed, and subtracting it, extends it.
                 let sign = self.sign_bit(ty.element());
                 let sign = self.shifted_splat(ty, op::LSHR, sign, amount);
                 let shifted = self.value(op::LSHR_UNIFORM, ty, &[value.into(), amount.into()]);
-                let flipped = self.xor(shifted, sign);
-                self.sub(flipped, sign)
+                self.extend_sign(shifted, sign)
             }
             _ => return None,
         })
+    }
+
+    /// Flipping the sign bit where a logical shift has left it, and subtracting it, extends it.
+    fn extend_sign(&mut self, shifted: VReg, sign: VReg) -> VReg {
+        let flipped = self.xor(shifted, sign);
+        self.sub(flipped, sign)
     }
 
     /// Gives each byte of a lane the one that `source` names, modulo the lane's size.
@@ -103,6 +122,17 @@ impl Legalizer<'_> {
         let multiplies = opcode == op::SHL && ty.element_bits() < 64;
         if let Some(factors) = self.map_constant(amounts, |amount| 1 << (amount % 64)).filter(|_| multiplies) {
             return self.binary(op::MUL, value, factors);
+        }
+        if opcode == op::ASHR && self.supports(op::LSHR, ty) {
+            let sign = self.sign_bit(ty);
+            let [shifted, sign] = [value, sign].map(|value| self.binary(op::LSHR, value, amounts));
+            return self.extend_sign(shifted, sign);
+        }
+        if ty.element() == Type::I16 && self.supports(opcode, self.piece_of(Type::I32, ty.lanes())) {
+            let (words, extension) = (ty.with_element(Type::I32), if opcode == op::ASHR { op::SEXT } else { op::ZEXT });
+            let (value, amounts) = (self.convert(extension, words, value), self.convert(op::ZEXT, words, amounts));
+            let shifted = self.binary(opcode, value, amounts);
+            return self.convert(op::TRUNC, ty, shifted);
         }
         let mut distinct: Vec<(VReg, VReg)> = Vec::new();
         let is_constant = self.function.leaf(amounts).is_some();
@@ -159,6 +189,18 @@ impl Legalizer<'_> {
         let amount = self.builder.resize(op::ZEXT, self.builder.ty(lane), amount);
         let lane = self.binary(shift, lane, amount);
         self.splat(ty, lane)
+    }
+
+    /// A product with a constant that is the sum or difference of at most two powers of two.
+    pub(super) fn multiply_by_shifts(&mut self, operation: Operation) -> Option<VReg> {
+        let [value, factor] = self.inputs(operation);
+        let (low, high, opcode) = as_two_shifts(self.function, factor)?;
+        let low = self.shl(value, low);
+        let high = match high {
+            Some(amount) => self.shl(value, amount),
+            None => self.constant(operation.ty, 0),
+        };
+        Some(self.binary(opcode, high, low))
     }
 
     /// The even and the odd bytes are each multiplied where they stand in a pair.

@@ -18,17 +18,35 @@ mod resize;
 mod shuffle;
 mod widths;
 
-use llc_machine_ir::{Leaf, Operand, Type, VReg, op};
+use llc_machine_ir::{Inst, Leaf, Operand, Type, VReg, op};
 use smallvec::SmallVec;
 
+use self::arithmetic::as_two_shifts;
 pub use self::lanes::is_uniform;
 pub use self::range::{signed_bits, unsigned_bits};
-use self::widths::with_lanes_of;
-pub(super) use self::widths::{NARROW_BITS, is_wide};
+pub(super) use self::widths::NARROW_BITS;
+use self::widths::{is_wide, with_lanes_of};
 use super::parts::Parts;
 use super::{Legalizer, Operation};
 
 impl Legalizer<'_> {
+    /// Whether an instruction on vectors that fit registers is replaced even if the target has its opcode.
+    pub(super) fn is_always_replaced(&self, inst: Inst, vector: Type) -> bool {
+        let operand = |index| self.function.vreg(inst, index);
+        let is_lane = |index| {
+            !is_wide(vector)
+                && self.function.constant(index).is_some_and(|lane| (0..vector.lanes().into()).contains(&lane))
+        };
+        match self.function[inst].opcode() {
+            op::EXTRACT_ELEMENT => !is_lane(operand(2)),
+            op::INSERT_ELEMENT => !is_lane(operand(3)),
+            op::BUILD_VECTOR => is_wide(vector),
+            op::SHL | op::LSHR | op::ASHR => is_uniform(self.function, operand(2)),
+            op::MUL => as_two_shifts(self.function, operand(2)).is_some(),
+            _ => false,
+        }
+    }
+
     pub(super) fn lower_vector(&mut self, operation: Operation) -> Option<VReg> {
         let Operation { inst, opcode, ty, .. } = operation;
         let has_pieces = self.find_type(inst, |ty| ty.is_vector() && self.piece_type(ty).is_none()).is_none();
@@ -76,6 +94,9 @@ impl Legalizer<'_> {
                 if self.fits_register(ty) && is_uniform(self.function, self.inputs::<2>(operation)[1]) =>
             {
                 Some(self.shift_uniformly(operation))
+            }
+            op::MUL if as_two_shifts(self.function, self.inputs::<2>(operation)[1]).is_some() => {
+                self.multiply_by_shifts(operation)
             }
             _ if self.supports(opcode, self.piece_type(ty)?) => Some(self.piecewise(operation)),
             // Undefined lanes must neither trap nor cost a call, so these are decided for the vector as a whole.

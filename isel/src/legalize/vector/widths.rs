@@ -17,7 +17,7 @@ pub(super) fn narrow(element: Type) -> Type {
     Type::vector(element, NARROW_BITS / element.bits())
 }
 
-pub(in crate::legalize) fn is_wide(piece: Type) -> bool {
+pub(super) fn is_wide(piece: Type) -> bool {
     piece.bits() > NARROW_BITS
 }
 

@@ -7,7 +7,7 @@ use llc_machine_ir::{Inst, Opcode, Type, VReg, op};
 use smallvec::SmallVec;
 
 use super::code::Code;
-use super::mask::{Mask, selector};
+use super::mask::{ANY, Mask, ZERO, selector};
 use super::table::{instruction, shift_by_immediate};
 use crate::features::{AVX, AVX2, SSE41};
 use crate::opcodes::*;
@@ -98,10 +98,19 @@ impl Code<'_, '_> {
         match self.selector.unsigned_constant(amount) {
             Some(amount) => self.with_immediate(shift_by_immediate(opcode), &[value], amount.min(64) as u8),
             None => {
-                let amount = self.narrow().unary(MOVD_X_R32, amount);
+                let amount = self.narrow().shift_count(amount);
                 self.binary(opcode, value, amount)
             }
         }
+    }
+
+    /// An `i32` as the low 64 bits of a register. One that comes from a lane need not leave the vector registers.
+    fn shift_count(&mut self, amount: VReg) -> VReg {
+        let Some([vector, index]) = self.selector.inputs(amount, op::EXTRACT_ELEMENT) else {
+            return self.unary(MOVD_X_R32, amount);
+        };
+        let lane = self.selector.constant(index).expect("the index is legal") as u8;
+        self.permute(vector, &[lane, ZERO, ANY, ANY].into_iter().collect())
     }
 
     /// Lanes of 32 bits. Those that hold 16-bit numbers have faster instructions than even `pmulld`.
