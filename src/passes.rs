@@ -6,6 +6,7 @@
 
 use std::ops::RangeInclusive;
 
+use llc_aarch64 as aarch64;
 use llc_ir::{Changed, Result};
 use llc_ir_passes::codegen as ir;
 use llc_isel as isel;
@@ -91,7 +92,7 @@ static PIPELINE: &[Row] = pipeline! {
     pass("legalizer", "Legalizer", ALL, Translated => Legal, isel::legalize::run(target));
     pass("combiner", "Combine generic instructions", O1..=O3, Legal, isel::combine::run(target));
     pass("regbankselect", "RegBankSelect", ALL, Legal => Classified, isel::classify::run(target));
-    pass("instruction-select|x86-isel", "InstructionSelect", ALL, Classified => Selected, isel::select::run(target));
+    pass("instruction-select|x86-isel|aarch64-isel", "InstructionSelect", ALL, Classified => Selected, isel::select::run(target));
     pass("finalize-isel", "Finalize ISel and expand pseudo-instructions", ALL, Selected, isel::finalize::run(target));
 
     pass("opt-phis", "Optimize machine instruction PHIs", O1..=O3, Selected, ssa::phis::run);
@@ -128,7 +129,7 @@ static PIPELINE: &[Row] = pipeline! {
     slot(BeforeEmission);
     pass("cfi-instr-inserter", "Check CFA info and insert CFI instructions if needed", ALL, Expanded,
         frame::unwind::run);
-    pass("asm-printer|x86-asm-printer", "Assembly Printer", ALL, Expanded, Unit::encode);
+    pass("asm-printer|x86-asm-printer|aarch64-asm-printer", "Assembly Printer", ALL, Expanded, Unit::encode);
     pass("branch-relaxation", "Branch relaxation pass", ALL, Expanded, Unit::relax);
 };
 
@@ -142,6 +143,12 @@ pub static X86_64: &[(Slot, Pass)] = &[
         x86::upper_halves::run)),
     (Slot::BeforeEmission, pass!("x86-indirect-branch-tracking", "X86 Indirect Branch Tracking", ALL, Expanded,
         x86::branch_tracking::run)),
+];
+
+#[rustfmt::skip]
+pub static AARCH64: &[(Slot, Pass)] = &[
+    (Slot::BeforeEmission, pass!("aarch64-branch-targets", "AArch64 Branch Targets", ALL, Expanded,
+        aarch64::branch_targets::run)),
 ];
 
 /// A place at which a target adds passes of its own.

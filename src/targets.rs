@@ -28,16 +28,28 @@ pub struct Architecture {
     pub features: &'static FeatureTable,
 }
 
-pub static ARCHITECTURES: &[Architecture] = &[Architecture {
-    names: &["x86-64", "x86_64", "amd64"],
-    description: "64-bit x86, System V ABI, ELF",
-    data_layout: "e-m:e-p270:32:32-p271:32:32-p272:64:64-i64:64-i128:128-f80:128-n8:16:32:64-S128",
-    backend: &llc_x86_64::X86_64,
-    has_far_addresses: true,
-    passes: passes::X86_64,
-    target_info: |features| Box::new(llc_x86_64::Subtarget { features }),
-    features: &llc_x86_64::features::TABLE,
-}];
+pub static ARCHITECTURES: &[Architecture] = &[
+    Architecture {
+        names: &["x86-64", "x86_64", "amd64"],
+        description: "64-bit x86, System V ABI, ELF",
+        data_layout: "e-m:e-p270:32:32-p271:32:32-p272:64:64-i64:64-i128:128-f80:128-n8:16:32:64-S128",
+        backend: &llc_x86_64::X86_64,
+        has_far_addresses: true,
+        passes: passes::X86_64,
+        target_info: |features| Box::new(llc_x86_64::Subtarget { features }),
+        features: &llc_x86_64::features::TABLE,
+    },
+    Architecture {
+        names: &["aarch64", "arm64"],
+        description: "64-bit Arm, little-endian, AAPCS64, ELF",
+        data_layout: "e-m:e-p270:32:32-p271:32:32-p272:64:64-i8:8:32-i16:16:32-i64:64-i128:128-n32:64-S128-Fn32",
+        has_far_addresses: false,
+        backend: &llc_aarch64::AArch64,
+        passes: passes::AARCH64,
+        target_info: |features| Box::new(llc_aarch64::Subtarget { features }),
+        features: &llc_aarch64::features::TABLE,
+    },
+];
 
 pub fn host_triple() -> String {
     format!("{}-unknown-linux-gnu", std::env::consts::ARCH)

@@ -1,5 +1,6 @@
 //! Target-independent passes on machine functions, in a module for each stage of the pipeline.
 
+pub mod branch_targets;
 mod cloning;
 pub mod frame;
 pub mod layout;

@@ -11,7 +11,7 @@ mod slots;
 pub mod unwind;
 
 use llc_ir::Result;
-use llc_machine_ir::{Align, Block, Inst, MachineFunction, Units};
+use llc_machine_ir::{Align, Block, Inst, MachineFunction, Point, Properties, Units};
 
 /// What a frame must hold.
 #[derive(Clone, Copy, Debug)]
@@ -39,6 +39,16 @@ pub trait FrameLowering {
 
     /// Turns a `COPY`, a `SPILL` or a `RELOAD` into real instructions.
     fn expand_pseudo(&self, function: &mut MachineFunction, inst: Inst);
+}
+
+/// Removes the instruction that takes back the stack that a callee has popped, and gives the place to do so and the
+/// bytes. That is right behind the call: spill code may have come between the two, and needs the stack pointer.
+pub fn take_callee_pop(function: &mut MachineFunction, inst: Inst) -> (Point, i64) {
+    let mut before = std::iter::successors(Some(inst), |&inst| function[inst].previous());
+    let call = before.find(|&inst| function[inst].has(Properties::CALL)).expect("a call has popped the stack");
+    let bytes = function.imm(inst, 0);
+    function.remove(inst);
+    (function.after(call), bytes)
 }
 
 /// The shape of one function's frame. The code that it inserts keeps the [unwind state](unwind::insert_state) right

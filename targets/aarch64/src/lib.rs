@@ -2,6 +2,7 @@
 
 mod abi;
 mod assembler;
+pub mod branch_targets;
 pub mod condition;
 pub mod constant;
 mod encoding;

@@ -3,7 +3,8 @@
 //! A jump table is read-only and its index is checked, so its jump is exempted and its targets stay unmarked.
 
 use llc_ir::Module;
-use llc_machine_ir::{Analyses, Changed, FunctionAttributes, MachineFunction, Point, Properties};
+use llc_machine_ir::{Analyses, Changed, MachineFunction, Properties};
+use llc_machine_passes::branch_targets::mark;
 
 use crate::opcodes::{CALL_I, ENDBR64, TAIL_CALL_I};
 
@@ -11,22 +12,12 @@ pub fn run(function: &mut MachineFunction, _: &mut Analyses) -> Changed {
     if !function.options.protects_branches {
         return Changed::Nothing;
     }
-    for block in function.layout.clone() {
-        if block == function.entry() || function[block].label.is_some() || function[block].is_landing_pad {
-            // The state that starts a block holds from its first byte.
-            let first = function.insts(block).find(|&inst| !function[inst].has(Properties::META));
-            function.insert(first.map_or(Point::End(block), Point::Before), ENDBR64, &[]);
-        }
-    }
-    let may_return_twice = function.attributes.contains(FunctionAttributes::CALLS_RETURNS_TWICE);
+    mark(function, (ENDBR64, &[]), (ENDBR64, &[]), |_| false);
     function.edit_all(|function, inst| {
         if matches!(function[inst].opcode(), CALL_I | TAIL_CALL_I) {
             function[inst].properties -= Properties::UNTRACKED;
         } else if function[inst].has(Properties::INDIRECT) && function.jump_table_of(inst).is_some() {
             function[inst].properties |= Properties::UNTRACKED;
-        }
-        if may_return_twice && function[inst].has(Properties::CALL) {
-            function.insert(function.after(inst), ENDBR64, &[]);
         }
     });
     Changed::Instructions

@@ -79,6 +79,10 @@ impl Emission for AArch64 {
         fixups::for_data(bytes, is_relative, modifier)
     }
 
+    fn property(&self, module: &llc_ir::Module) -> Option<(u32, u32)> {
+        crate::branch_targets::property(module)
+    }
+
     fn initial_unwind_state(&self) -> UnwindState {
         UnwindState::new(SP, 0)
     }

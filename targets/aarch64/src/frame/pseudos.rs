@@ -1,6 +1,6 @@
 //! The instructions for copies, spills and reloads.
 
-use llc_machine_ir::{Inst, MachineFunction, Opcode, PhysReg, op};
+use llc_machine_ir::{Inst, MachineFunction, Opcode, op};
 
 use crate::features;
 use crate::opcodes::*;
@@ -12,8 +12,10 @@ pub struct Moves {
     pub store: Opcode,
 }
 
-/// The moves of the low `bytes` bytes of a register.
-pub fn moves(function: &MachineFunction, register: PhysReg, bytes: u16) -> Moves {
+/// The moves for the register and the width of a copy, a spill or a reload.
+pub fn moves_of(function: &MachineFunction, inst: Inst) -> Moves {
+    let register = function.operands(inst)[if function[inst].opcode() == op::SPILL { 2 } else { 0 }];
+    let (register, bytes) = (register.as_physical().expect("it is allocated"), function[inst].bytes);
     // A copy of a whole vector register is the one that cores do by renaming.
     let narrow_copy = if function.has_features(features::NEON) { MOV_16B } else { FMOV_D };
     let (copy, load, store) = match (bank_of(register), bytes) {
@@ -27,15 +29,14 @@ pub fn moves(function: &MachineFunction, register: PhysReg, bytes: u16) -> Moves
     Moves { copy, load, store }
 }
 
-/// The offset of a spill or a reload must be one that its [move](moves) [takes](takes_number).
+/// The offset of a spill or a reload must be one that its [move](moves_of) [takes](takes_number).
 pub fn expand(function: &mut MachineFunction, inst: Inst) {
     let (opcode, operands) = (function[inst].opcode(), function.operands(inst));
-    let register = operands[if opcode == op::SPILL { 2 } else { 0 }];
-    let moves = moves(function, register.as_physical().expect("it is allocated"), function[inst].bytes);
+    let moves = moves_of(function, inst);
     match opcode {
         op::COPY => function.set_opcode(inst, moves.copy),
-        op::SPILL => function.rewrite(inst, moves.store, &[register, operands[0], operands[1]]),
-        op::RELOAD => function.rewrite(inst, moves.load, &[register, operands[1], operands[2]]),
+        op::SPILL => function.rewrite(inst, moves.store, &[operands[2], operands[0], operands[1]]),
+        op::RELOAD => function.set_opcode(inst, moves.load),
         _ => unreachable!("{} has no expansion", function.info(inst).name),
     }
     function[inst].bytes = 0;

@@ -25,7 +25,7 @@ use llc_machine_ir::{
     Align, Block, FramePointer, FunctionAttributes, Inst, MachineFunction, Opcode, Operand, PhysReg, Point, Properties,
     SlotKind, Units, UnwindState, op,
 };
-use llc_machine_passes::frame::{FrameContents, FrameLowering, FramePlan, unwind};
+use llc_machine_passes::frame::{FrameContents, FrameLowering, FramePlan, take_callee_pop, unwind};
 use smallvec::SmallVec;
 
 use crate::address::Address;
@@ -216,14 +216,8 @@ impl FramePlan for Plan {
         slots::address(self, function, inst, index)
     }
 
-    /// Takes back the stack that a callee has popped. Spill code may have come between the two, and needs rsp.
     fn lower_adjustment(&self, function: &mut MachineFunction, inst: Inst) {
-        debug_assert_eq!(function[inst].opcode(), opcodes::UNDO_CALLEE_POP);
-        let bytes = function.imm(inst, 0);
-        let mut before = std::iter::successors(Some(inst), |&inst| function[inst].previous());
-        let call = before.find(|&inst| function[inst].has(Properties::CALL)).expect("a call has popped the stack");
-        function.remove(inst);
-        let point = function.after(call);
+        let (point, bytes) = take_callee_pop(function, inst);
         let mut code = FrameCode { function, point, state: self.body_state() };
         code.note_stack_growth(-bytes);
         code.load_address(RSP, Address::register(RSP, -bytes as i32));

@@ -1,0 +1,44 @@
+//! Turns slots into addresses.
+
+use llc_machine_ir::{Inst, MachineFunction, Operand, PhysReg, Point, SlotData, SlotKind, op};
+
+use super::{PAGE, Plan, add_offset, pseudos};
+use crate::opcodes::{ADD_SLOT, takes_number};
+use crate::registers::{FRAME_POINTER, SCRATCH, SP};
+
+pub fn address(plan: &Plan, function: &mut MachineFunction, inst: Inst, index: usize) {
+    let slot = function.operands(inst)[index].as_slot().expect("the operand is a slot");
+    let ways = locate(plan, &function.frame.slots[slot], function.imm(inst, index + 1));
+    let (opcode, position) = match function[inst].opcode() {
+        op::SPILL | op::RELOAD => (pseudos::moves_of(function, inst).load, 2),
+        opcode => (opcode, index + 1),
+    };
+    let fits =
+        |offset| opcode == op::LIFETIME_START || opcode == op::LIFETIME_END || takes_number(opcode, position, offset);
+    let best = ways.into_iter().flatten().min_by_key(|&(_, offset)| if fits(offset) { 0 } else { offset.abs() });
+    let (mut base, mut offset) = best.expect("some register reaches every slot");
+    if opcode == ADD_SLOT {
+        let destination = function.operands(inst)[0].as_physical().expect("it is allocated");
+        add_offset(function, Point::Before(inst), destination, (base, offset));
+        return function.remove(inst);
+    }
+    if !fits(offset) {
+        let rest = Some(offset.rem_euclid(PAGE)).filter(|&rest| fits(rest)).unwrap_or(0);
+        add_offset(function, Point::Before(inst), SCRATCH, (base, offset - rest));
+        (base, offset) = (SCRATCH, rest);
+    }
+    function.operands_mut(inst)[index..index + 2].copy_from_slice(&[base.into(), Operand::Imm(offset)]);
+}
+
+/// The ways to the byte at `offset` in a slot: from sp, and from the frame pointer.
+fn locate(plan: &Plan, slot: &SlotData, offset: i64) -> [Option<(PhysReg, i64)>; 2] {
+    let (height, by_stack, by_frame) = match slot.kind {
+        SlotKind::Outgoing => return [Some((SP, offset)), None],
+        SlotKind::Incoming { .. } => (plan.slot_bytes + plan.saves.bytes + slot.offset + offset, plan.is_rigid(), true),
+        _ => (slot.offset + offset, !plan.has_dynamic_size, plan.has_dynamic_size || plan.realignment.is_none()),
+    };
+    [
+        by_stack.then_some((SP, height)),
+        (by_frame && plan.has_frame_pointer).then_some((FRAME_POINTER, height - plan.slot_bytes)),
+    ]
+}
