@@ -123,7 +123,7 @@ impl Call<'_> {
         {
             let Some(mut value) = value else { continue };
             if convention.passes_by_reference(ty) {
-                let copy = temporary(builder, ty.bytes().into(), Align::at_least(16));
+                let copy = temporary(builder, ty.bytes().into(), Align::at_least(ty.bytes().into()));
                 builder.store_slot(value, copy, 0);
                 value = builder.slot_address(copy, 0);
             }
