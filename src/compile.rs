@@ -42,9 +42,6 @@ impl Compilation<'_> {
         let architecture = Architecture::choose(options, &module.triple)?;
         let mut settings = Settings::new(module, architecture, options, listener)?;
         let list = self.perform("reading attributes", || settings.jobs())?;
-        if !module.named_nodes("llvm.dbg.cu").is_empty() {
-            listener.warn("debug information is not supported yet, and is left out of the output");
-        }
 
         let llc_machine_ir::Options { relocation_model, code_model, .. } = settings.defaults;
         let emission = llc_emit::Options { relocation_model, code_model, ..options.emission };

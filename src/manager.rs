@@ -140,7 +140,7 @@ impl<'a> Manager<'a> {
                 unit.check(form, changed).map_err(|error| Failure::internal(error.message()))?;
             }
         }
-        Ok(unit.perform("finishing functions", |unit| unit.emitter.finish())?)
+        Ok(unit.perform("finishing functions", |unit| unit.emitter.finish(&unit.function, &unit.body))?)
     }
 
     fn print(&self, unit: &Unit, when: &str, pass: &Pass, form: Form) {

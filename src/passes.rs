@@ -12,7 +12,7 @@ use llc_ir_passes::codegen as ir;
 use llc_isel as isel;
 use llc_machine_ir::OptLevel::{self, O0, O1, O3};
 use llc_machine_ir::{Options, RegisterAllocator, Stage};
-use llc_machine_passes::{frame, layout, ssa};
+use llc_machine_passes::{debug, frame, layout, ssa};
 use llc_regalloc as regalloc;
 use llc_x86_64 as x86;
 
@@ -108,6 +108,7 @@ static PIPELINE: &[Row] = pipeline! {
     pass("phi-node-elimination", "Eliminate PHI nodes for register allocation", ALL, Selected => NoPhis,
         regalloc::phi_elimination::run);
     pass("twoaddressinstruction", "Two-Address instruction pass", ALL, NoPhis => Tied, regalloc::two_address::run);
+    pass("livedebugvars", "Debug Variable Analysis", ALL, Tied, debug::events::run);
     pass("register-coalescer|simple-register-coalescing", "Register Coalescer", O1..=O3, Tied,
         regalloc::coalescer::run);
     allocator(Fast, "regallocfast|ra-fast", "Fast Register Allocator", ALL, Tied => Allocated, regalloc::fast::run);
@@ -118,6 +119,7 @@ static PIPELINE: &[Row] = pipeline! {
     slot(AfterAllocation);
 
     pass("postra-machine-sink", "PostRA Machine Sink", O1..=O3, Allocated, frame::copy_sinking::run);
+    pass("livedebugvalues", "Live DEBUG_VALUE analysis", ALL, Allocated, debug::spans::run);
     pass("shrink-wrap", "Shrink Wrapping analysis", O1..=O3, Allocated, frame::shrink_wrap::run(target));
     pass("prologepilog", "Prologue/Epilogue Insertion & Frame Finalization", ALL, Allocated => Framed,
         frame::prologue_epilogue::run(target));

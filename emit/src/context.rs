@@ -11,7 +11,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::assembler::{self, Definitions};
 use crate::constant::ConstantTraits;
 use crate::section::Section;
-use crate::{Emission, EmissionInfo, FileType, Label, Options, Part, Stream, placement};
+use crate::{Emission, EmissionInfo, FileType, Label, Options, Part, Stream, dwarf, placement};
 
 /// Labels that begin with this get no entry in the symbol table.
 pub(crate) const PRIVATE_PREFIX: &str = ".L";
@@ -24,6 +24,7 @@ pub struct Context<'a> {
     pub(crate) target: &'static dyn Emission,
     pub(crate) info: &'static EmissionInfo,
     pub(crate) options: Options,
+    pub(crate) debug_format: Option<dwarf::Format>,
     pub(crate) constants: ConstantTraits,
     /// The globals of `llvm.used`, which the linker must keep too.
     pub(crate) retained: FxHashSet<GlobalId>,
@@ -43,6 +44,7 @@ impl<'a> Context<'a> {
             target,
             info: target.emission_info(),
             options,
+            debug_format: dwarf::Format::of(module, options.file_type == FileType::Assembly),
             constants: ConstantTraits::of(module),
             retained: FxHashSet::default(),
             explicit_sections: FxHashMap::default(),

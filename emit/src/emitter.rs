@@ -2,12 +2,12 @@
 
 use std::fmt::Write;
 
-use llc_ir::{GlobalId, Result};
+use llc_ir::{Body, GlobalId, Result};
 use llc_machine_ir::MachineFunction;
 
 use crate::binary::Encoded;
 use crate::object::ObjectFile;
-use crate::{Context, InstructionWriter, Stream, data, exceptions, function, text};
+use crate::{Context, InstructionWriter, Stream, data, dwarf, exceptions, function, text};
 
 /// A function, or the module's data, ready to go in the file.
 #[derive(Clone)]
@@ -15,6 +15,7 @@ pub struct Part {
     pub(crate) contents: Contents,
     /// The globals whose stubs it refers to.
     pub(crate) stubs: Vec<GlobalId>,
+    pub(crate) description: Option<Box<dwarf::Fragment>>,
 }
 
 #[derive(Clone)]
@@ -27,16 +28,20 @@ pub(crate) enum Contents {
 pub struct Emitter<'a> {
     stream: Stream<'a>,
     writer: Box<dyn InstructionWriter>,
+    /// Present if the module has debug information.
+    marks: Option<dwarf::Marks>,
 }
 
 impl<'a> Emitter<'a> {
     pub fn new(context: &'a Context<'a>) -> Emitter<'a> {
-        Emitter { stream: Stream::new(context), writer: context.target.instruction_writer(&context.options) }
+        let (writer, marks) =
+            (context.target.instruction_writer(&context.options), context.debug_format.map(|_| Default::default()));
+        Emitter { stream: Stream::new(context), writer, marks }
     }
 
     /// Starts the part for a function that has no pseudo instructions left. Branches may be inverted on the way.
     pub fn encode(&mut self, function: &mut MachineFunction) -> Result<()> {
-        function::emit(function, &mut self.stream, &mut *self.writer)
+        function::emit(function, &mut self.stream, &mut *self.writer, self.marks.as_mut())
     }
 
     /// Chooses the form of each branch in the function that was just encoded.
@@ -44,9 +49,11 @@ impl<'a> Emitter<'a> {
         self.stream.relax(function);
     }
 
-    /// Ends the part for the function that was just encoded.
-    pub fn finish(&mut self) -> Result<Part> {
-        self.stream.finish()
+    /// Ends the part for the function that was just encoded, which was made from `body`.
+    pub fn finish(&mut self, function: &MachineFunction, body: &Body) -> Result<Part> {
+        let part = self.stream.finish()?;
+        let description = self.marks.as_ref().and_then(|marks| dwarf::describe(function, body, marks, &self.stream));
+        Ok(Part { description: description.map(Box::new), ..part })
     }
 
     /// The part for everything but the functions. It does not depend on them.
@@ -61,6 +68,7 @@ pub struct OutputFile<'a> {
     context: &'a Context<'a>,
     format: Format<'a>,
     stubs: Vec<GlobalId>,
+    descriptions: Option<dwarf::Join<'a>>,
 }
 
 enum Format<'a> {
@@ -75,7 +83,8 @@ impl<'a> OutputFile<'a> {
             true => Format::Text(text_header(context)),
             false => Format::Object(Box::new(ObjectFile::new(context))),
         };
-        let mut file = OutputFile { context, format, stubs: Vec::new() };
+        let descriptions = context.debug_format.map(|format| dwarf::Join::new(context, format));
+        let mut file = OutputFile { context, format, stubs: Vec::new(), descriptions };
         if let Some(assembly) = &context.assembly {
             file.append(assembly.clone())?;
         }
@@ -85,6 +94,9 @@ impl<'a> OutputFile<'a> {
     /// Takes the functions in order, and then the data.
     pub fn append(&mut self, part: Part) -> Result<()> {
         self.stubs.extend(part.stubs.iter().map(|&global| self.context.canonical(global)));
+        if let Some((join, description)) = self.descriptions.as_mut().zip(part.description) {
+            join.append(*description);
+        }
         match (&mut self.format, part.contents) {
             (Format::Text(file), Contents::Text(text)) => file.push_str(&text),
             (Format::Object(file), Contents::Binary(encoded)) => file.append(encoded)?,
@@ -99,6 +111,11 @@ impl<'a> OutputFile<'a> {
             self.stubs.dedup();
             let mut stream = Stream::new(self.context);
             exceptions::write_stubs(&self.stubs, &mut stream);
+            self.append(stream.finish()?)?;
+        }
+        if let Some(join) = self.descriptions.take() {
+            let mut stream = Stream::new(self.context);
+            join.finish(&mut stream)?;
             self.append(stream.finish()?)?;
         }
         match self.format {

@@ -8,6 +8,7 @@ use rustc_hash::FxHashSet;
 
 use crate::assembler::InlineAssembler;
 use crate::constant::ConstantWriter;
+use crate::dwarf::Marks;
 use crate::exceptions::ExceptionTable;
 use crate::section::Section;
 use crate::stream::{Attribute, Item};
@@ -19,6 +20,7 @@ pub(crate) fn emit(
     function: &mut MachineFunction,
     stream: &mut Stream,
     writer: &mut dyn InstructionWriter,
+    marks: Option<&mut Marks>,
 ) -> Result<()> {
     let context = stream.context();
     prefer_falling_through(function);
@@ -34,6 +36,7 @@ pub(crate) fn emit(
         function,
         stream,
         writer,
+        marks,
     };
     emitter.header()?;
     emitter.blocks()?;
@@ -91,6 +94,7 @@ struct FunctionEmitter<'a, 'context> {
     function: &'a MachineFunction,
     stream: &'a mut Stream<'context>,
     writer: &'a mut dyn InstructionWriter,
+    marks: Option<&'a mut Marks>,
     section: Section,
     assembler: Option<InlineAssembler>,
     exceptions: Option<ExceptionTable>,
@@ -124,6 +128,9 @@ impl FunctionEmitter<'_, '_> {
             ConstantWriter::new(self.stream).write(prefix)?;
         }
         data::define_here(self.stream, id);
+        if let Some(marks) = &mut self.marks {
+            marks.begin(self.function, self.stream);
+        }
         if self.has_unwind_table() {
             self.stream.push(Item::Cfi(Cfi::Start { is_simple: false }));
             self.exceptions = ExceptionTable::begin(self.function, self.stream)?;
@@ -151,6 +158,9 @@ impl FunctionEmitter<'_, '_> {
             let max_padding = self.stream.context().info.max_block_padding;
             self.stream.push(Item::Align { align: data.align, fill: None, max_padding });
         }
+        if let Some(marks) = &mut self.marks {
+            marks.begin_block();
+        }
         if let Some(label) = data.label {
             self.stream.push(Item::Label(Label::BlockAddress(self.function.global, label)));
         }
@@ -172,6 +182,9 @@ impl FunctionEmitter<'_, '_> {
             return Ok(());
         }
         self.update_unwind_state();
+        if let Some(marks) = &mut self.marks {
+            marks.before(function, inst, self.stream);
+        }
         if let Some(table) = &mut self.exceptions {
             if data.has(Properties::UNWINDS) {
                 let pad = function.landing_pad_of(data.block()).expect("a call that unwinds has its edge");
@@ -207,6 +220,9 @@ impl FunctionEmitter<'_, '_> {
 
     fn footer(&mut self) {
         self.define_lost_block_addresses();
+        if let Some(marks) = &mut self.marks {
+            marks.end(self.stream);
+        }
         let (symbol, end) = (Label::Global(self.function.global), self.stream.function_end_label());
         self.stream.push(Item::Label(end));
         self.stream.set(symbol, Attribute::Size(Value::difference(end, symbol)));

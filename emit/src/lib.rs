@@ -10,6 +10,7 @@ mod binary;
 mod constant;
 mod context;
 mod data;
+mod dwarf;
 mod emitter;
 mod exceptions;
 mod function;

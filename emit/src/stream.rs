@@ -116,6 +116,7 @@ pub(crate) enum Unit {
     Function(GlobalId),
     Data,
     ModuleAssembly,
+    DebugInformation,
 }
 
 impl Unit {
@@ -130,6 +131,7 @@ impl fmt::Display for Unit {
             Unit::Function(id) => write!(out, "{}", id.as_u32()),
             Unit::Data => out.write_str("data"),
             Unit::ModuleAssembly => out.write_str("module"),
+            Unit::DebugInformation => out.write_str("debug"),
         }
     }
 }
@@ -352,6 +354,20 @@ impl<'a> Stream<'a> {
         self.labels.add(LocalName::Numbered("tmp", self.labels.locals.len() as u32))
     }
 
+    /// In text, the temporary label that has this [position](Stream::position) in a function's stream.
+    pub(crate) fn temporary_label_of(&mut self, function: GlobalId, position: u32) -> Label {
+        self.named_label(format!("{PRIVATE_PREFIX}tmp{}_{position}", Unit::Function(function)).as_bytes())
+    }
+
+    /// Where a temporary label is in its section, once the branches are relaxed. Text has only the label's number.
+    pub(crate) fn position(&self, label: Label) -> u64 {
+        let Label::Local(id) = label else { unreachable!("a temporary label is local") };
+        match &self.sink {
+            Sink::Text(_) => id.index() as u64,
+            Sink::Binary(encoder) => encoder.address_of(id),
+        }
+    }
+
     /// A label for the current place.
     pub(crate) fn label_here(&mut self) -> Label {
         let label = self.temporary_label();
@@ -423,6 +439,6 @@ impl<'a> Stream<'a> {
             Sink::Text(text) => Contents::Text(text.clone()),
             Sink::Binary(encoder) => Contents::Binary(encoder.finish(&self.labels)?),
         };
-        Ok(Part { contents, stubs: self.stubs.clone() })
+        Ok(Part { contents, stubs: self.stubs.clone(), description: None })
     }
 }

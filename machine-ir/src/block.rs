@@ -220,11 +220,7 @@ impl MachineFunction {
     /// block is left without a terminator.
     pub fn split_block_before(&mut self, first: Inst) -> Block {
         let (old, new) = (self[first].block(), self.new_block());
-        let mut cursor = Some(first);
-        while let Some(inst) = cursor {
-            cursor = self[inst].next();
-            self.move_to(inst, Point::End(new));
-        }
+        self.move_tail(first, new);
         for edge in self.take_successors(old) {
             self.add_edge(new, edge);
             self.rename_phi_predecessor(edge.to, old, new);

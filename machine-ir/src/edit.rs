@@ -104,6 +104,9 @@ impl MachineFunction {
             .extend_from_within(data.first_operand as usize..(data.first_operand + data.operand_count) as usize);
         let inst = self.insts.push(InstData { first_operand, ..data });
         self.link(inst, point);
+        if self.debug.is_tracking {
+            self.debug.results[inst] = self.debug.results[original];
+        }
         inst
     }
 
@@ -195,6 +198,14 @@ impl MachineFunction {
     /// Takes an instruction out of its block. It still tells which were its neighbours.
     #[inline]
     pub fn remove(&mut self, inst: Inst) {
+        if self.debug.is_tracking {
+            self.leave_events(inst);
+        }
+        self.unlink(inst);
+    }
+
+    #[inline]
+    fn unlink(&mut self, inst: Inst) {
         let InstData { previous, next, .. } = self[inst];
         let block = self[inst].block.take().expect("the instruction is in a block");
         match previous.expand() {
@@ -211,6 +222,16 @@ impl MachineFunction {
         if point != Point::Before(inst) {
             self.remove(inst);
             self.link(inst, point);
+        }
+    }
+
+    /// Moves `first` and all behind it to the end of another block, with their debug events.
+    pub fn move_tail(&mut self, first: Inst, to: Block) {
+        let mut cursor = Some(first);
+        while let Some(inst) = cursor {
+            cursor = self[inst].next();
+            self.unlink(inst);
+            self.link(inst, Point::End(to));
         }
     }
 
@@ -295,6 +316,7 @@ impl Renames {
         if self.is_empty() {
             return;
         }
+        self.forward_variables(function);
         for index in 0..function.layout.len() {
             let mut cursor = function[function.layout[index]].first();
             while let Some(phi) = cursor.filter(|&inst| function[inst].opcode == op::PHI) {
@@ -307,7 +329,16 @@ impl Renames {
     /// Renames all uses in the function.
     pub fn finish(self, function: &mut MachineFunction) {
         if !self.is_empty() {
+            self.forward_variables(function);
             function.edit_all(|function, inst| self.apply_to(function, inst));
+        }
+    }
+
+    fn forward_variables(&self, function: &mut MachineFunction) {
+        if function.debug.is_tracking {
+            for (old, &new) in self.replacements.iter().filter(|(_, new)| new.is_some()) {
+                function.debug.replaced_values[old] = new;
+            }
         }
     }
 }

@@ -7,6 +7,7 @@ use cranelift_entity::PrimaryMap;
 use llc_ir::{BlockLabel, FloatPredicate, GlobalId, IntPredicate, Statistics};
 use rustc_hash::FxHashMap;
 
+use crate::debug::DebugInfo;
 use crate::{
     AccessId, Block, BlockData, Exceptions, Features, Frame, InlineAssembly, InlineAssemblyId, Inst, InstData,
     JumpTable, JumpTableId, LabelId, MemoryAccess, NameId, Opcode, OpcodeInfo, Operand, Options, PoolEntry, PoolId,
@@ -93,6 +94,7 @@ pub struct MachineFunction {
     pub jump_tables: PrimaryMap<JumpTableId, JumpTable>,
     pub inline_assembly: PrimaryMap<InlineAssemblyId, InlineAssembly>,
     pub exceptions: Exceptions,
+    pub debug: DebugInfo,
     /// Counts for all functions that these buffers have held.
     pub statistics: Statistics,
 }
@@ -124,6 +126,7 @@ impl MachineFunction {
             jump_tables: PrimaryMap::new(),
             inline_assembly: PrimaryMap::new(),
             exceptions: Exceptions::default(),
+            debug: DebugInfo::default(),
             statistics: Statistics::default(),
         }
     }

@@ -18,6 +18,7 @@
 
 mod analysis;
 mod block;
+pub mod debug;
 mod edit;
 mod exceptions;
 pub mod features;

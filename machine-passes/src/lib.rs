@@ -2,6 +2,7 @@
 
 pub mod branch_targets;
 mod cloning;
+pub mod debug;
 pub mod frame;
 pub mod layout;
 pub mod ssa;

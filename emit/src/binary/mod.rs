@@ -132,6 +132,10 @@ impl Encoder {
         self.pieces[place.piece as usize].address(place)
     }
 
+    pub fn address_of(&self, label: LocalId) -> u64 {
+        self.address(self.locals[label].place.expect("the label is defined"))
+    }
+
     #[inline]
     pub fn instruction(&mut self, bytes: &[u8], fixups: &[Fixup]) {
         for fixup in fixups {

@@ -198,6 +198,27 @@ impl<'a> MetadataView<'a> {
         Some(&table.bytes[table.strings[place].range()])
     }
 
+    /// The operations of a `DIExpression`, each with its operands.
+    pub fn operations(self, expression: NodeId) -> impl Iterator<Item = (u64, [u64; 2])> + 'a {
+        let mut words = self.node(expression).operands.iter().map(|word| word.as_integer().unwrap_or(0));
+        std::iter::from_fn(move || {
+            let operation = words.next()?;
+            let count = match operation {
+                0x1000 | 0x1001 | 0x1006 | 0x1007 | 0x92 => 2,
+                0x10 | 0x11 | 0x23 | 0x70..=0x90 | 0x94 | 0x1002 | 0x1003 | 0x1005 => 1,
+                _ => 0,
+            };
+            Some((operation, [0, 1].map(|index| if index < count { words.next().unwrap_or(0) } else { 0 })))
+        })
+    }
+
+    /// The bits of its variable that a `DIExpression` describes, if not all.
+    pub fn fragment(self, expression: NodeId) -> Option<std::ops::Range<u32>> {
+        const FRAGMENT: u64 = 0x1000;
+        let (_, [start, bits]) = self.operations(expression).find(|&(operation, _)| operation == FRAGMENT)?;
+        Some(start as u32..start.saturating_add(bits) as u32)
+    }
+
     pub fn constant(self, id: MetadataConstant) -> (&'a ConstantPool, ConstantId) {
         let (table, place) = self.locate(id.0);
         (&table.constants, ConstantId::new(place))

@@ -22,6 +22,7 @@ mod memory;
 mod probabilities;
 mod switch;
 mod values;
+mod variables;
 
 use cranelift_entity::SecondaryMap;
 use cranelift_entity::packed_option::PackedOption;
@@ -70,6 +71,7 @@ struct Translator<'a> {
     /// An instruction of the entry block, before which go the constants that take instructions.
     constants_end: Option<Inst>,
     phis: Vec<Value>,
+    variables: variables::Index,
     /// Worked out when an over-aligned `alloca` first needs to know.
     stack_pointer_moves: Option<bool>,
 }
@@ -116,6 +118,7 @@ impl<'a> Translator<'a> {
             current: body.entry(),
             constants_end: None,
             phis: Vec::new(),
+            variables: variables::Index::default(),
             stack_pointer_moves: None,
         };
         translator.enter(entry);
@@ -145,6 +148,9 @@ impl<'a> Translator<'a> {
         let body = self.body;
         for instruction in body.instructions(block) {
             self.builder.location = body.location(instruction);
+            if body.has_records() {
+                self.note_records(instruction);
+            }
             if self.instruction(instruction).map_err(|error| error.at(body.position(instruction)))? == Flow::Ended {
                 break;
             }

@@ -11,7 +11,7 @@ mod slots;
 pub mod unwind;
 
 use llc_ir::Result;
-use llc_machine_ir::{Align, Block, Inst, MachineFunction, Point, Properties, Units};
+use llc_machine_ir::{Align, Block, Inst, MachineFunction, PhysReg, Point, Properties, SlotData, Units};
 
 /// What a frame must hold.
 #[derive(Clone, Copy, Debug)]
@@ -56,6 +56,9 @@ pub fn take_callee_pop(function: &mut MachineFunction, inst: Inst) -> (Point, i6
 pub trait FramePlan {
     /// The bytes of stack that the function takes.
     fn size(&self) -> u64;
+
+    /// The register and the offset by which a debugger finds a slot, between the prologue and the epilogue.
+    fn locate(&self, slot: &SlotData) -> (PhysReg, i64);
 
     /// Replaces the slot at `index`, and the offset behind it, with a register and an offset.
     fn address_slot(&self, function: &mut MachineFunction, inst: Inst, index: usize) -> Result<()>;

@@ -36,6 +36,11 @@ pub fn run(function: &mut MachineFunction, analyses: &mut Analyses, target: &dyn
     for (inst, index) in survey.slot_operands {
         plan.address_slot(function, inst, index as usize)?;
     }
+    if !function.debug.variables.is_empty() {
+        for (slot, data) in function.frame.slots.iter().filter(|(_, data)| data.kind != SlotKind::Unused) {
+            function.debug.slot_addresses[slot] = Some(plan.locate(data));
+        }
+    }
     function.stage = Stage::Framed;
     Ok(Changed::Instructions | Changed::control_flow_if(function.block_count() != block_count))
 }

@@ -7,6 +7,7 @@
 use std::cmp::Reverse;
 use std::hash::{Hash, Hasher};
 
+use llc_ir::LocationId;
 use llc_ir::Statistic;
 use llc_ir::graph::Probability;
 use llc_machine_ir::{Block, Inst, MachineFunction, Properties, op};
@@ -123,6 +124,10 @@ fn merge_pair(function: &mut MachineFunction, left: Block, right: Block) -> Opti
         cursors = function[kept].next().zip(function[dropped].next());
         if function.access(kept) != function.access(dropped) {
             function[kept].access = None.into();
+        }
+        // Variables are not in the same places on both ways here, and the line may differ too.
+        if function[kept].location != function[dropped].location {
+            function[kept].location = LocationId::NONE;
         }
         function.remove(dropped);
     }

@@ -148,6 +148,9 @@ fn rename(function: &mut MachineFunction, homes: &Homes) {
     if homes.is_empty() {
         return;
     }
+    if !function.debug.variables.is_empty() {
+        function.debug.replaced_slots = homes.clone();
+    }
     let move_home = |slot: &mut Slot| *slot = homes[*slot].expand().unwrap_or(*slot);
     function.edit_all(|function, inst| {
         for operand in function.operands_mut(inst) {

@@ -22,7 +22,7 @@ mod slots;
 use llc_ir::{Error, Result};
 use llc_machine_ir::{
     Align, Block, FramePointer, FunctionAttributes, Inst, MachineFunction, Opcode, Operand, PhysReg, Point, Properties,
-    UnwindState,
+    SlotData, UnwindState,
 };
 use llc_machine_passes::frame::{self as shared, FrameContents, FrameLowering, FramePlan, unwind};
 
@@ -127,6 +127,11 @@ impl Plan {
 impl FramePlan for Plan {
     fn size(&self) -> u64 {
         (self.saves.bytes + self.slot_bytes) as u64
+    }
+
+    fn locate(&self, slot: &SlotData) -> (PhysReg, i64) {
+        let [by_stack, by_frame] = slots::locate(self, slot, 0);
+        by_frame.or(by_stack).expect("some register reaches every slot")
     }
 
     fn address_slot(&self, function: &mut MachineFunction, inst: Inst, index: usize) -> Result<()> {

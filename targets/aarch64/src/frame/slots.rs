@@ -31,7 +31,7 @@ pub fn address(plan: &Plan, function: &mut MachineFunction, inst: Inst, index: u
 }
 
 /// The ways to the byte at `offset` in a slot: from sp, and from the frame pointer.
-fn locate(plan: &Plan, slot: &SlotData, offset: i64) -> [Option<(PhysReg, i64)>; 2] {
+pub fn locate(plan: &Plan, slot: &SlotData, offset: i64) -> [Option<(PhysReg, i64)>; 2] {
     let (height, by_stack, by_frame) = match slot.kind {
         SlotKind::Outgoing => return [Some((SP, offset)), None],
         SlotKind::Incoming { .. } => (plan.slot_bytes + plan.saves.bytes + slot.offset + offset, plan.is_rigid(), true),

@@ -23,7 +23,7 @@ mod slots;
 use llc_ir::{Error, Result};
 use llc_machine_ir::{
     Align, Block, FramePointer, FunctionAttributes, Inst, MachineFunction, Opcode, Operand, PhysReg, Point, Properties,
-    SlotKind, Units, UnwindState, op,
+    SlotData, SlotKind, Units, UnwindState, op,
 };
 use llc_machine_passes::frame::{FrameContents, FrameLowering, FramePlan, take_callee_pop, unwind};
 use smallvec::SmallVec;
@@ -210,6 +210,10 @@ impl Plan {
 impl FramePlan for Plan {
     fn size(&self) -> u64 {
         (self.slots_depth - WORD) as u64
+    }
+
+    fn locate(&self, slot: &SlotData) -> (PhysReg, i64) {
+        slots::locate(self, slot, 0)
     }
 
     fn address_slot(&self, function: &mut MachineFunction, inst: Inst, index: usize) -> Result<()> {

@@ -26,7 +26,7 @@ pub fn address(plan: &Plan, function: &mut MachineFunction, inst: Inst, index: u
 }
 
 /// The base register and the displacement of the byte at `offset` in a slot.
-fn locate(plan: &Plan, slot: &SlotData, offset: i64) -> (PhysReg, i64) {
+pub fn locate(plan: &Plan, slot: &SlotData, offset: i64) -> (PhysReg, i64) {
     let depth = match slot.kind {
         SlotKind::Outgoing => return (RSP, offset),
         SlotKind::Incoming { .. } => return plan.at_depth(-slot.offset - offset),

@@ -76,7 +76,7 @@ fn results(is_shared: bool, build: impl Fn(&mut Builder)) -> Vec<String> {
         let context = Context::new(&module, &AArch64, options).unwrap();
         let (mut emitter, mut file) = (Emitter::new(&context), OutputFile::new(&context).unwrap());
         emitter.encode(&mut builder.function).unwrap();
-        file.append(emitter.finish().unwrap()).unwrap();
+        file.append(emitter.finish(&builder.function, &Body::default()).unwrap()).unwrap();
         file.append(emitter.data().unwrap()).unwrap();
 
         let directory = tempfile::tempdir().unwrap();
