@@ -149,6 +149,12 @@ pub static X86_64: &[(Slot, Pass)] = &[
 
 #[rustfmt::skip]
 pub static AARCH64: &[(Slot, Pass)] = &[
+    (Slot::BeforeAllocation, pass!("aarch64-reuse-flags", "AArch64 Reuse Flags", O1..=O3, Selected,
+        aarch64::peephole::compares::run)),
+    (Slot::BeforeAllocation, pass!("aarch64-early-ldst-opt", "AArch64 early load / store optimization pass", O1..=O3,
+        Selected, aarch64::peephole::memory::run)),
+    (Slot::BeforeEmission, pass!("aarch64-ldst-opt", "AArch64 load / store optimization pass", O1..=O3, Expanded,
+        aarch64::peephole::memory::run)),
     (Slot::BeforeEmission, pass!("aarch64-branch-targets", "AArch64 Branch Targets", ALL, Expanded,
         aarch64::branch_targets::run)),
 ];

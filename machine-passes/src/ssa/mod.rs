@@ -5,6 +5,7 @@
 
 pub mod common_subexpressions;
 pub mod dead_code;
+pub mod flags;
 pub mod hoisting;
 pub mod peephole;
 pub mod phis;

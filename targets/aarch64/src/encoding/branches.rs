@@ -53,6 +53,7 @@ fn most_bytes(function: &MachineFunction, inst: Inst) -> u64 {
         _ if data.has(Properties::META) => 0,
         opcode if opcode != op::JUMP && Form::of(opcode).is_none() => sequences::most_bytes(opcode),
         _ if data.has(Properties::TERMINATOR) && !data.has(Properties::BARRIER) => 8,
+        _ if data.has(Properties::STORES) && function.operands(inst).len() > 3 => 8,
         _ => 4,
     }
 }

@@ -12,6 +12,7 @@ use super::sequences::Sequence;
 use crate::assembler::{self, Assembler};
 use crate::features;
 use crate::opcodes::*;
+use crate::peephole::split_stepping_store;
 use crate::target::inverse_branch;
 
 /// Lets an assembler take every instruction of the table. Features have been checked by then.
@@ -80,6 +81,9 @@ impl InstructionWriter for Writer {
             opcode @ (UPDATE_LOOP | EXCHANGE_LOOP | EXCHANGE_PAIR_LOOP | PROBE_DOWN_TO) => {
                 let symbol = stream.operand_value(function, Operand::Imm(0));
                 Sequence { output: &mut self.output, stream, symbol }.repeat(opcode, function.operands(inst))
+            }
+            _ if let Some(parts) = split_stepping_store(function, inst) => {
+                parts.iter().try_for_each(|(opcode, operands)| self.put(function, *opcode, operands, stream))
             }
             opcode => self.put(function, opcode, function.operands(inst), stream),
         }

@@ -63,6 +63,18 @@ impl Family {
         let earlier = (self.shapes & (bit - 1)).count_ones() as u16;
         if self.shapes & bit == 0 { None } else { Some(Opcode::target(self.first + earlier)) }
     }
+
+    /// The shape of a member.
+    #[inline]
+    pub fn shape_of(self, opcode: Opcode) -> Option<Shape> {
+        use Shape::*;
+        let earlier = opcode
+            .0
+            .checked_sub(Opcode::target(self.first).0)
+            .filter(|&it| u32::from(it) < self.shapes.count_ones())?;
+        let rest = (0..earlier).fold(self.shapes, |shapes, _| shapes & (shapes - 1));
+        Some([W, X, B, H, S, D, Q, V8B, V16B, V4H, V8H, V2S, V4S, V1D, V2D][rest.trailing_zeros() as usize])
+    }
 }
 
 include!(concat!(env!("OUT_DIR"), "/families.rs"));

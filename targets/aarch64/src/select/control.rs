@@ -176,7 +176,7 @@ impl Select<'_, '_> {
 
     /// The offset has 24 bits, as other compilers have it by default.
     fn add_thread_local_offset(&mut self, result: Reg, base: VReg, symbol: SymbolRef) {
-        let high = self.value(ADD_HIGH_X, Type::I64, &[base.into(), Operand::Symbol(symbol), Shift::Lsl.by(12)]);
+        let high = self.value(ADD_HIGH_X, Type::I64, &[base.into(), Operand::Symbol(symbol)]);
         self.define(ADD_IMM_X, result, &[high.into(), Operand::Symbol(symbol)]);
     }
 }

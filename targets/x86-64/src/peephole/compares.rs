@@ -1,51 +1,23 @@
 //! `x86-reuse-flags`: removes compares whose answer the flags hold already.
-//!
-//! It runs after the passes that move instructions, since one whose flags are read has to stay where it is.
 
 use llc_ir::Statistic;
-use llc_machine_ir::{Analyses, Changed, Inst, MachineFunction, Opcode, Operand, Point, Properties};
+use llc_machine_ir::{Analyses, Changed, Inst, MachineFunction, Opcode, Operand};
+use llc_machine_passes::ssa::flags::{MAX_DISTANCE, bring_to, readers, remove_compares};
 use smallvec::SmallVec;
 
-use super::{condition_index, condition_of, readers};
+use super::{condition_index, condition_of};
 use crate::condition::Condition;
 use crate::opcodes::*;
 
 static REMOVED: Statistic = Statistic { pass: "x86-reuse-flags", description: "compares removed" };
 
-/// How far before a compare the instruction that makes it unnecessary may stand.
-const MAX_DISTANCE: usize = 16;
-
 pub fn run(function: &mut MachineFunction, _: &mut Analyses) -> Changed {
-    let mut removed = 0;
-    for index in 0..function.layout.len() {
-        let mut writer = None;
-        function.edit_forwards(function.layout[index], |function, inst| {
-            if !function[inst].has(Properties::WRITES_FLAGS) {
-                return;
-            }
-            match writer.and_then(|writer| substitute(function, writer, inst)) {
-                Some(substitute) => {
-                    function.remove(inst);
-                    (writer, removed) = (Some(substitute), removed + 1);
-                }
-                None => writer = Some(inst),
-            }
-        });
-    }
-    function.statistics.add(&REMOVED, removed);
-    Changed::instructions_if(removed > 0)
+    remove_compares(function, &REMOVED, |function, writer, compare| substitute(function, writer?, compare))
 }
 
 /// The instruction whose flags serve the readers of `compare`, which follows `writer`.
 fn substitute(function: &mut MachineFunction, writer: Inst, compare: Inst) -> Option<Inst> {
     let (opcode, operands) = (function[compare].opcode(), function.operands(compare));
-    let is_value = |operand: &Operand| operand.virtual_read().is_some() || operand.as_imm().is_some();
-    if operands.len() != 2 || !operands.iter().all(is_value) || function[compare].has(Properties::OBSERVABLE) {
-        return None;
-    }
-    if function[writer].opcode() == opcode && function.operands(writer) == operands {
-        return Some(writer);
-    }
     match opcode {
         TEST_R8_I if operands[1] == Operand::Imm(1) => read_at_source(function, writer, compare),
         TEST_R32_R32 | TEST_R64_R64 if operands[0] == operands[1] => use_result_flags(function, compare),
@@ -103,7 +75,7 @@ fn result_flags(function: &MachineFunction, inst: Inst) -> Option<(Opcode, Resul
     })
 }
 
-/// For a test of a value against zero. Its definition moves down to it if something between spoils the flags.
+/// For a test of a value against zero.
 fn use_result_flags(function: &mut MachineFunction, test: Inst) -> Option<Inst> {
     let value = function.vreg(test, 0);
     let def = function.def(value).filter(|&def| function[def].block() == function[test].block())?;
@@ -112,21 +84,6 @@ fn use_result_flags(function: &mut MachineFunction, test: Inst) -> Option<Inst> 
         use Condition::{Equal, NoSign, NotEqual, Sign};
         flags == ResultFlags::All || matches!(condition_of(function, reader), Some(Equal | NotEqual | Sign | NoSign))
     };
-    let later = std::iter::successors(function[def].next(), |&inst| function[inst].next());
-    let between: SmallVec<[Inst; MAX_DISTANCE]> = later.take_while(|&inst| inst != test).take(MAX_DISTANCE).collect();
-    if between.len() == MAX_DISTANCE || !readers(function, test).all(is_served) {
-        return None;
-    }
-    if between.iter().any(|&inst| function[inst].has(Properties::WRITES_FLAGS)) {
-        let blocks_move = |&inst: &Inst| {
-            function[inst].has(Properties::CALL)
-                || function.may_alias(def, inst)
-                || function.virtual_reads(inst).any(|read| read == value)
-        };
-        if between.iter().any(blocks_move) || readers(function, def).next().is_some() {
-            return None;
-        }
-        function.move_to(def, Point::Before(test));
-    }
-    Some(def)
+    readers(function, test).all(is_served).then_some(())?;
+    bring_to(function, def, test).map(|()| def)
 }

@@ -3,7 +3,7 @@
 pub mod compares;
 pub mod encodings;
 
-use llc_machine_ir::{Inst, MachineFunction, Properties};
+use llc_machine_ir::{Inst, MachineFunction};
 
 use crate::condition::Condition;
 use crate::opcodes::{Details, JCC};
@@ -17,10 +17,4 @@ fn condition_index(function: &MachineFunction, reader: Inst) -> Option<usize> {
 
 fn condition_of(function: &MachineFunction, reader: Inst) -> Option<Condition> {
     condition_index(function, reader).map(|index| Condition::from_operand(function.operands(reader)[index]))
-}
-
-/// The instructions that read the flags that `writer` leaves.
-fn readers(function: &MachineFunction, writer: Inst) -> impl Iterator<Item = Inst> {
-    let next = |&inst: &Inst| function[inst].next().filter(|_| !function[inst].has(Properties::WRITES_FLAGS));
-    std::iter::successors(function[writer].next(), next).filter(|&inst| function[inst].has(Properties::READS_FLAGS))
 }
