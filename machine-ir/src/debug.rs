@@ -28,6 +28,8 @@ pub struct Variable {
     /// A `DILocalVariable`.
     pub node: NodeId,
     pub inlined_at: Option<NodeId>,
+    /// The number of that call in [`DebugInfo::callers`].
+    pub call: u32,
     pub fragment: Option<Range<u32>>,
     /// The variable's other fragments that share bits with this one.
     pub overlapping: SmallVec<[VariableId; 2]>,
@@ -103,6 +105,10 @@ pub struct DebugInfo {
     pub meanings: PrimaryMap<MeaningId, Meaning>,
     /// Whether there are events to look after.
     pub is_tracking: bool,
+    /// For each inlined call, the call that it stands in, which has a lower number. Zero is the function itself.
+    pub callers: Vec<u32>,
+    /// The call of each of the IR's locations.
+    pub call_of_location: Vec<u32>,
     pub at_start: SecondaryMap<Block, Events>,
     pub behind: SecondaryMap<Inst, Events>,
     /// The virtual register that an instruction's first operand was, if a variable has to do with it.

@@ -14,13 +14,36 @@ use super::values::Lowered;
 /// A variable with more fragments than this gets no more.
 const MAX_FRAGMENTS: usize = 32;
 
+const MAX_INLINING_DEPTH: usize = 1024;
+
 /// The fragments of each variable, by its node and the call that it was inlined at.
 pub(super) type Index = FxHashMap<(NodeId, Option<NodeId>), SmallVec<[VariableId; 2]>>;
 
 impl Translator<'_> {
     pub(super) fn note_records(&mut self, instruction: Value) {
+        if self.builder.function.debug.callers.is_empty() {
+            self.number_calls();
+        }
         for record in self.body.records(instruction) {
             self.note_record(record);
+        }
+    }
+
+    fn number_calls(&mut self) {
+        let (metadata, debug) = (self.body.metadata(self.module), &mut self.builder.function.debug);
+        let (mut numbers, mut missing) = (FxHashMap::from_iter([(None, 0)]), Vec::new());
+        debug.callers.push(0);
+        for location in self.body.locations() {
+            let outer = |call: &Option<NodeId>| call.map(|call| metadata.node(call).node(Field::InlinedAt));
+            let calls = std::iter::successors(Some(location.inlined_at), outer).take(MAX_INLINING_DEPTH);
+            let known = calls.inspect(|&call| missing.push(call)).find_map(|call| numbers.get(&call).copied());
+            let mut number = known.unwrap_or(0);
+            for call in missing.drain(..).rev().skip(1) {
+                debug.callers.push(number);
+                number = debug.callers.len() as u32 - 1;
+                numbers.insert(call, number);
+            }
+            debug.call_of_location.push(number);
         }
     }
 
@@ -62,6 +85,7 @@ impl Translator<'_> {
         let node = Some(metadata.node(record.variable)).filter(|node| node.kind == NodeKind::LocalVariable)?;
         let (inlined_at, fragment) =
             (self.body.resolve_location(record.location)?.inlined_at, metadata.fragment(expression));
+        let call = self.builder.function.debug.call_of_location[record.location.0 as usize - 1];
         let (known, variables) = (
             self.variables.entry((record.variable, inlined_at)).or_default(),
             &mut self.builder.function.debug.variables,
@@ -88,6 +112,7 @@ impl Translator<'_> {
         Some(variables.push(Variable {
             node: record.variable,
             inlined_at,
+            call,
             fragment,
             overlapping,
             home: None,

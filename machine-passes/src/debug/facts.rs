@@ -33,6 +33,10 @@ pub(super) struct Facts {
 impl Facts {
     #[inline]
     pub fn forget(&mut self, is_void: impl Fn(&Fact) -> bool) {
+        // Looking is much cheaper than compacting, and mostly finds nothing.
+        if !self.list.iter().any(&is_void) {
+            return;
+        }
         let has_news = &mut self.has_news;
         self.list.retain(|fact| {
             let is_void = is_void(fact);
@@ -61,16 +65,16 @@ impl Facts {
         self.list.push(Fact { name, place });
     }
 
-    /// Keeps the number bounded. Values go first, since most have served their one record by now.
-    pub fn trim(&mut self, is_lasting: impl Fn(VariableId) -> bool) {
+    /// Keeps the number bounded, at the cost of the oldest. Those that last are spared, up to half of all.
+    #[inline]
+    pub fn trim(&mut self, lasts: impl Fn(Name) -> bool) {
         if self.list.len() <= MAX_FACTS {
             return;
         }
-        let (mut age, mut excess) = (0, MAX_FACTS / 4);
+        let (mut spared, mut excess) = (0, MAX_FACTS / 4);
         self.list.retain(|fact| {
-            age += 1;
-            let stays =
-                excess == 0 || matches!(fact.name, Name::Variable(it, _) if age <= MAX_FACTS / 2 && is_lasting(it));
+            let stays = excess == 0 || (spared < MAX_FACTS / 2 && lasts(fact.name));
+            spared += usize::from(stays);
             excess -= usize::from(!stays);
             stays
         });

@@ -5,4 +5,5 @@
 
 pub mod events;
 mod facts;
+mod relevance;
 pub mod spans;

@@ -13,6 +13,7 @@ use llc_machine_ir::{
 use rustc_hash::FxHashMap;
 
 use super::facts::{Facts, Name};
+use super::relevance::Relevance;
 
 static SPANS: Statistic = Statistic { pass: "livedebugvalues", description: "spans of variables" };
 static GIVEN_UP: Statistic =
@@ -26,7 +27,7 @@ pub fn run(function: &mut MachineFunction, analyses: &mut Analyses) -> Changed {
         return Changed::Nothing;
     }
     let order = analyses.cfg(function).reverse_post_order();
-    let flow = Flow { placed: place_meanings(function), function };
+    let flow = Flow { placed: place_meanings(function), relevance: Relevance::of(function, order), function };
     let entries = flow.solve(order);
     let mut recorder = Recorder::default();
     for &block in order {
@@ -57,6 +58,7 @@ fn place_meanings(function: &mut MachineFunction) -> SecondaryMap<MeaningId, Opt
 struct Flow<'a> {
     function: &'a MachineFunction,
     placed: SecondaryMap<MeaningId, Option<MeaningId>>,
+    relevance: Relevance,
 }
 
 impl Flow<'_> {
@@ -89,6 +91,7 @@ impl Flow<'_> {
                         pass_on(&facts, true);
                     }
                 }
+                facts.forget(|fact| self.relevance.ends_in(function, block, fact.name));
                 pass_on(&facts, false);
             }
             if is_stale.is_empty() {
@@ -146,7 +149,7 @@ impl Flow<'_> {
                 Event::Receive(value, register) => self.assign(Name::Value(value), &[Place::Register(register)], facts),
             }
         }
-        facts.trim(|variable| self.function.debug.variables[variable].inlined_at.is_none());
+        facts.trim(|name| self.relevance.lasts(self.function, name));
     }
 
     fn assign(&self, name: Name, places: &[Place], facts: &mut Facts) {
