@@ -18,6 +18,7 @@ mod wide;
 
 use std::ops::{Deref, DerefMut};
 
+use cranelift_entity::SecondaryMap;
 use llc_ir::{Error, FloatKind, LocationId, Result, Statistic};
 use llc_machine_ir::{
     Analyses, Block, Changed, Features, Hints, Inst, MachineFunction, Opcode, Point, Properties, Renames, Slot, Stage,
@@ -32,6 +33,9 @@ use crate::call::library_call;
 use crate::{Builder, Selection};
 
 static REPLACED: Statistic = Statistic { pass: "legalizer", description: "instructions replaced" };
+
+/// No chain of rules is this long unless it goes in a circle, and an error is better than no end.
+const MAX_DEPTH: u8 = 100;
 
 /// What a target can select.
 ///
@@ -79,6 +83,8 @@ struct Legalizer<'f> {
     parts: PartTable,
     split_phis: Vec<SplitPhi>,
     scratch: Option<Slot>,
+    /// How many replacements each instruction is the result of.
+    depths: SecondaryMap<Inst, u8>,
     /// For the results of integer arithmetic on vectors, the instruction that each replaces.
     origins: FxHashMap<VReg, Inst>,
     replaced: usize,
@@ -107,6 +113,7 @@ impl<'f> Legalizer<'f> {
             parts: PartTable::default(),
             split_phis: Vec::new(),
             scratch: None,
+            depths: SecondaryMap::new(),
             origins: FxHashMap::default(),
             replaced: 0,
             error: None,
@@ -186,7 +193,10 @@ impl<'f> Legalizer<'f> {
         (self.builder.point, self.builder.location) = (Point::Before(inst), data.location);
         let is_virtual_copy = data.opcode() == op::COPY
             && self.function.operands(inst).iter().all(|operand| operand.as_virtual().is_some());
-        if let Some(ty) = self.find_type(inst, |ty| ty.float_kind() == Some(FloatKind::DoubleDouble)) {
+        let (first_new, depth) = (self.function.inst_count(), self.depths[inst]);
+        if self.error.is_some() || depth == MAX_DEPTH {
+            self.give_up(inst, self.unsupported(inst));
+        } else if let Some(ty) = self.find_type(inst, |ty| ty.float_kind() == Some(FloatKind::DoubleDouble)) {
             self.give_up(inst, Error::unsupported(format_args!("the type {}", ty.element())));
         } else if data.opcode() == op::PHI {
             self.split_phi(inst);
@@ -200,6 +210,9 @@ impl<'f> Legalizer<'f> {
             }
         } else {
             self.pass_single_parts(inst);
+        }
+        for new in first_new..self.function.inst_count() {
+            self.depths[Inst::from_u32(new as u32)] = depth + 1;
         }
         self.function.remove(inst);
         self.replaced += 1;
