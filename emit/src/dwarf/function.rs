@@ -117,6 +117,10 @@ fn write_scopes(writer: &mut Writer, source: &Source, scopes: &Scopes) {
         };
         entries.push(entry);
         for variable in own {
+            // The abstract entry says all that is known of it.
+            if scope.key.1.is_some() && !locations.is_anywhere(&variable.fragments, first.start..last.end) {
+                continue;
+            }
             let node = writer.metadata.node(variable.node);
             writer.begin_child(variable_tag(node), entry);
             match scope.key.1 {

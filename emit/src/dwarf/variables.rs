@@ -79,6 +79,11 @@ impl<'a> Locations<'a> {
         }
     }
 
+    pub fn is_anywhere(&self, fragments: &[VariableId], scope: Range<usize>) -> bool {
+        let mut stays = fragments.iter().flat_map(|&fragment| &self.stays[fragment]);
+        stays.any(|stay| stay.marks.start < scope.end && scope.start < stay.marks.end)
+    }
+
     /// Adds the location of the variable that has these fragments, in the order of their bits, within `scope`.
     pub fn write(&mut self, writer: &mut Writer, fragments: &[VariableId], scope: Range<usize>) {
         let clip = |mark: usize| mark.clamp(scope.start, scope.end);
