@@ -81,7 +81,8 @@ pub(super) fn check_physical(function: &MachineFunction, cfg: &Cfg) -> Check {
                 let Some(register) = operand.reg.as_physical().map(|it| function.registers.register(it)) else {
                     continue;
                 };
-                let has_value = (defined | reserved).contains(register.units);
+                // Frame code saves a register without asking whether it holds anything.
+                let has_value = (defined | reserved).contains(register.units) || function[inst].has(Properties::FRAME);
                 require(has_value, format_args!("${} has no value here", register.name)).map_err(at(function, inst))?;
             }
             defined = defined_after(function, inst, defined);
