@@ -76,15 +76,16 @@ impl Translator<'_> {
         let is_word = bits == word.bits();
         let bounds =
             if is_word { (i64::MIN >> (64 - bits), i64::MAX >> (64 - bits)) } else { (0, i64::MAX >> (63 - bits)) };
-        let (ranges, default_weight) = self.ranges(instruction, is_word);
+        let (mut ranges, default_weight) = self.ranges(instruction, is_word);
         let switch = Switch {
             value: self.builder.convert(op::ZEXT, word, value),
             default: self.head(default),
             is_default_reachable: self.body.operation(self.body.first_non_phi(default)) != Operation::Unreachable
                 || self.builder.function.options.trap_unreachable,
         };
-        let clusters = self.clusters(&ranges);
         let default_weight = if switch.is_default_reachable { default_weight } else { 0 };
+        self.peel_dominant(switch, &mut ranges, default_weight, bounds);
+        let clusters = self.clusters(switch, &ranges);
         let mut pending = vec![Subtree { block: self.machine_block(), clusters: &clusters, bounds, default_weight }];
         while let Some(subtree) = pending.pop() {
             if subtree.block != self.machine_block() {
@@ -97,6 +98,19 @@ impl Translator<'_> {
             }
         }
         Ok(())
+    }
+
+    /// Tests first for a case that is twice as likely as all the others together.
+    fn peel_dominant(&mut self, switch: Switch, ranges: &mut Vec<Range>, default_weight: u64, bounds: (i64, i64)) {
+        if ranges.len() <= MOST_CLUSTERS_IN_TURN || self.builder.function.optimizes_for_size() {
+            return;
+        }
+        let total = ranges.iter().map(|range| range.weight).sum::<u64>() + default_weight;
+        let Some(index) = ranges.iter().position(|range| range.weight / 2 >= total - range.weight) else { return };
+        let Range { low, high, destination, weight } = ranges.remove(index);
+        let (is_inside, other) = (self.is_within(switch.value, low, high, bounds), self.builder.function.new_block());
+        self.fork(is_inside, Fork { taken: destination, other, probability: Probability::from_ratio(weight, total) });
+        self.enter(other);
     }
 
     fn compare_each_case(&mut self, switch: Value, value: VReg) -> Result<()> {
@@ -136,9 +150,12 @@ impl Translator<'_> {
         (ranges, weights[0])
     }
 
-    fn clusters<'r>(&self, mut ranges: &'r [Range]) -> Vec<Cluster<'r>> {
+    fn clusters<'r>(&self, switch: Switch, mut ranges: &'r [Range]) -> Vec<Cluster<'r>> {
         let function = &*self.builder.function;
-        let allows_tables = !function.attributes.contains(FunctionAttributes::NO_JUMP_TABLES);
+        // Without a default, the last case needs no compare.
+        let compares = ranges.len().saturating_sub(usize::from(!switch.is_default_reachable));
+        let allows_tables =
+            compares >= FEWEST_RANGES_FOR_TABLE && !function.attributes.contains(FunctionAttributes::NO_JUMP_TABLES);
         let least_percent = if function.optimizes_for_size() { 40 } else { 10 };
         let mut clusters = Vec::new();
         while !ranges.is_empty() {
