@@ -23,6 +23,8 @@ static SKIPPED: Statistic = Statistic { pass: "early-machinelicm", description: 
 const HOT_SHARE: f32 = 0.15;
 /// The registers of each bank that are left for the values that live within one iteration.
 const TEMPORARIES: i32 = 3;
+/// The most hoisted instructions among which a repeat is looked for.
+const MOST_COMPARED: usize = 64;
 /// A loop with this many levels of loops inside is left alone, so that no block is scanned more often.
 const TALLEST_NEST: usize = 6;
 
@@ -38,6 +40,7 @@ pub fn run(function: &mut MachineFunction, analyses: &mut Analyses) -> Changed {
         preheaders: SecondaryMap::new(),
         headers: SecondaryMap::new(),
         counted_in: SecondaryMap::new(),
+        reads: SecondaryMap::new(),
         operand_in: SecondaryMap::new(),
         hoisted_from: SecondaryMap::new(),
     };
@@ -65,16 +68,31 @@ struct Hoister<'a> {
     headers: SecondaryMap<Block, PackedOption<Block>>,
     /// The last loop in which each value was counted as taking a register throughout.
     counted_in: SecondaryMap<VReg, PackedOption<Loop>>,
+    /// How often the hot blocks of that loop, or of the one that it is hoisted from, still read each value.
+    reads: SecondaryMap<VReg, u32>,
     /// The last loop in which each value was read in a way that needs no copy of it.
     operand_in: SecondaryMap<VReg, PackedOption<Loop>>,
     hoisted_from: SecondaryMap<VReg, PackedOption<Loop>>,
+}
+
+#[derive(Clone, Copy)]
+struct Candidate {
+    inst: Inst,
+    /// The compare whose flags it reads. That is copied along, and the original left to die.
+    compare: Option<Inst>,
+}
+
+impl Candidate {
+    fn inputs(self, function: &MachineFunction) -> impl Iterator<Item = VReg> {
+        self.compare.into_iter().chain([self.inst]).flat_map(|inst| function.virtual_reads(inst))
+    }
 }
 
 /// What a scan of a loop's hot blocks finds.
 #[derive(Default)]
 struct Survey {
     /// The instructions that may run anywhere, given their operands. Definitions come before their uses.
-    candidates: Vec<Inst>,
+    candidates: Vec<Candidate>,
     /// For each bank, the values that take a register throughout.
     pressure: SmallVec<[i32; 4]>,
     clobbered: Units,
@@ -115,7 +133,12 @@ impl Hoister<'_> {
         let chosen = self.choose(function, current, survey);
         if !chosen.is_empty() {
             let point = self.point_before(function, header, &entries, entry_frequency);
-            chosen.iter().for_each(|&inst| function.move_to(inst, point));
+            for &Candidate { inst, compare } in &chosen {
+                if let Some(compare) = compare {
+                    function.insert_clone(point, compare);
+                }
+                function.move_to(inst, point);
+            }
         }
         chosen.len()
     }
@@ -138,54 +161,78 @@ impl Hoister<'_> {
 
     /// What an inner loop has kept is not offered again.
     fn scan(&mut self, function: &MachineFunction, current: Loop, block: Block, is_own: bool, survey: &mut Survey) {
+        let mut invariant_compare = None;
         for inst in function.insts(block).skip_while(|&inst| function[inst].opcode() == op::PHI) {
-            let mut may_be_invariant = is_own;
-            for operand in function.operands(inst) {
-                if let Operand::Clobbers(units) = operand {
-                    survey.clobbered |= **units;
-                }
-                let Some(value) = operand.virtual_read() else { continue };
-                if function[inst].opcode() != op::COPY && operand.as_reg().is_some_and(|it| it.tied_to.is_none()) {
-                    self.operand_in[value] = current.into();
-                }
-                if self.counted_in[value] == current.into() {
-                    continue;
-                }
-                if self.is_defined_in(function, current, value) {
-                    may_be_invariant &= self.hoisted_from[value] == current.into();
-                } else {
-                    self.counted_in[value] = current.into();
-                    *survey.pressure_on(function, value) += 1;
-                }
+            let is_invariant = self.note_operands(function, current, inst, survey) && is_own;
+            let compare = invariant_compare.filter(|_| function[inst].has(Properties::READS_FLAGS));
+            if function[inst].has(Properties::WRITES_FLAGS) {
+                invariant_compare = Some(inst).filter(|_| is_invariant && values::only_sets_flags(function, inst));
             }
-            if may_be_invariant && let Some(result) = speculable_result(function, inst) {
-                self.hoisted_from[result] = current.into();
-                survey.candidates.push(inst);
+            if is_invariant && let Some(result) = speculable_result(function, inst, compare.is_some()) {
+                (self.hoisted_from[result], self.reads[result]) = (current.into(), 0);
+                survey.candidates.push(Candidate { inst, compare });
             }
         }
     }
 
-    fn choose(&mut self, function: &MachineFunction, current: Loop, mut survey: Survey) -> Vec<Inst> {
-        let (mut chosen, mut distinct): (Vec<Inst>, Vec<Inst>) = (Vec::new(), Vec::new());
-        for inst in std::mem::take(&mut survey.candidates) {
-            let result = function.vreg(inst, 0);
-            let is_ready = function.virtual_reads(inst).all(|value| {
+    /// Returns whether all that the instruction reads comes from outside the loop, or may be moved there.
+    fn note_operands(&mut self, function: &MachineFunction, current: Loop, inst: Inst, survey: &mut Survey) -> bool {
+        let mut is_invariant = true;
+        for operand in function.operands(inst) {
+            if let Operand::Clobbers(units) = operand {
+                survey.clobbered |= **units;
+            }
+            let Some(value) = operand.virtual_read() else { continue };
+            if self.counted_in[value] != current.into() && self.hoisted_from[value] != current.into() {
+                if self.is_defined_in(function, current, value) {
+                    is_invariant = false;
+                    continue;
+                }
+                (self.counted_in[value], self.reads[value]) = (current.into(), 0);
+                *survey.pressure_on(function, value) += 1;
+            }
+            self.reads[value] += 1;
+            if function[inst].opcode() != op::COPY && operand.as_reg().is_some_and(|it| it.tied_to.is_none()) {
+                self.operand_in[value] = current.into();
+            }
+        }
+        is_invariant
+    }
+
+    fn choose(&mut self, function: &MachineFunction, current: Loop, mut survey: Survey) -> Vec<Candidate> {
+        let (mut chosen, mut distinct): (Vec<Candidate>, Vec<Inst>) = (Vec::new(), Vec::new());
+        let candidates = std::mem::take(&mut survey.candidates);
+        // A tied operand of what is hoisted too needs no copy in the loop.
+        for value in candidates.iter().flat_map(|candidate| candidate.inputs(function)) {
+            self.operand_in[value] = current.into();
+        }
+        for candidate in candidates {
+            let (inst, result) = (candidate.inst, function.vreg(candidate.inst, 0));
+            let is_ready = candidate.inputs(function).all(|value| {
                 self.hoisted_from[value] == current.into() || !self.is_defined_in(function, current, value)
             });
             // A constant that is only copied would be replaced by the copy.
-            let pays = !values::is_constant(function, inst) || self.operand_in[result] == current.into();
+            let is_constant = candidate.compare.is_none() && values::is_constant(function, inst);
+            let pays = !is_constant || self.operand_in[result] == current.into();
             // `machine-cse` makes one of equal instructions.
-            let is_free = distinct.iter().any(|&other| values::are_alike(function, other, inst));
-            let room = self.room_for(function, inst, survey.clobbered);
-            let pressure = survey.pressure_on(function, result);
-            if !is_ready || !pays || (!is_free && *pressure >= room) {
+            let is_repeat =
+                candidate.compare.is_none() && distinct.iter().any(|&other| values::are_alike(function, other, inst));
+            let bank = |value| function.registers.class(function.class(value)).bank;
+            let takes_over =
+                candidate.inputs(function).any(|value| self.reads[value] == 1 && bank(value) == bank(result));
+            let has_room = *survey.pressure_on(function, result) < self.room_for(function, inst, survey.clobbered);
+            if !is_ready || !pays || !(is_repeat || takes_over || has_room) {
                 self.hoisted_from[result] = None.into();
                 continue;
             }
-            chosen.push(inst);
-            if !is_free {
-                *pressure += 1;
-                distinct.push(inst);
+            chosen.push(candidate);
+            for value in candidate.inputs(function) {
+                *survey.pressure_on(function, value) -= i32::from(self.reads[value] == 1);
+                self.reads[value] = self.reads[value].saturating_sub(1);
+            }
+            if !is_repeat {
+                *survey.pressure_on(function, result) += 1;
+                distinct.extend(Some(inst).filter(|_| distinct.len() < MOST_COMPARED));
             }
         }
         chosen
@@ -249,8 +296,9 @@ impl Hoister<'_> {
 }
 
 /// The result of an instruction that may run where the program would not have run it.
-fn speculable_result(function: &MachineFunction, inst: Inst) -> Option<VReg> {
-    let result = values::sole_result(function, inst)?;
+fn speculable_result(function: &MachineFunction, inst: Inst, has_flags: bool) -> Option<VReg> {
+    let result =
+        if has_flags { values::result_given_flags(function, inst) } else { values::sole_result(function, inst) }?;
     // A load from a table is safe only behind the test of its index.
     let is_safe_load = || function.is_constant_load(inst) && values::is_constant(function, inst);
     let is_safe = !function[inst].has(Properties::MAY_TRAP | Properties::META)

@@ -6,21 +6,42 @@ use llc_machine_ir::{Inst, MachineFunction, Operand, Properties, SlotKind, VReg,
 /// still [set flags that are read](sets_live_flags).
 #[inline]
 pub(super) fn sole_result(function: &MachineFunction, inst: Inst) -> Option<VReg> {
-    const PINNED: Properties = Properties::OBSERVABLE.union(Properties::READS_FLAGS).union(Properties::UNIQUE);
-    let data = &function[inst];
-    if data.has(PINNED) || matches!(data.opcode(), op::PHI | op::INLINE_ASM) {
+    if function[inst].has(Properties::READS_FLAGS) { None } else { result_given_flags(function, inst) }
+}
+
+/// The same for an instruction that may also depend on the flags.
+#[inline]
+pub(super) fn result_given_flags(function: &MachineFunction, inst: Inst) -> Option<VReg> {
+    if is_pinned(function, inst) {
         return None;
     }
     let (first, rest) = function.operands(inst).split_first()?;
-    let is_input = |operand: &Operand| match *operand {
+    first.virtual_def().filter(|_| rest.iter().all(|operand| is_input(function, operand)))
+}
+
+/// Whether the instruction does nothing but set the flags from its virtual registers.
+pub(super) fn only_sets_flags(function: &MachineFunction, inst: Inst) -> bool {
+    !is_pinned(function, inst)
+        && !function[inst].has(Properties::LOADS | Properties::READS_FLAGS | Properties::MAY_TRAP)
+        && function.operands(inst).iter().all(|operand| is_input(function, operand))
+}
+
+#[inline]
+fn is_pinned(function: &MachineFunction, inst: Inst) -> bool {
+    function[inst].has(Properties::OBSERVABLE | Properties::UNIQUE)
+        || matches!(function[inst].opcode(), op::PHI | op::INLINE_ASM)
+}
+
+#[inline]
+fn is_input(function: &MachineFunction, operand: &Operand) -> bool {
+    match *operand {
         Operand::Reg(operand) => !operand.is_def() && operand.reg.as_virtual().is_some(),
         // The outgoing arguments move with the stack pointer.
         Operand::Slot(slot) => {
             !function.frame.has_dynamic_size || function.frame.slots[slot].kind != SlotKind::Outgoing
         }
         _ => true,
-    };
-    first.virtual_def().filter(|_| rest.iter().all(is_input))
+    }
 }
 
 pub(super) fn sets_live_flags(function: &MachineFunction, inst: Inst) -> bool {
