@@ -3,6 +3,7 @@
 pub mod branch_folding;
 pub mod placement;
 mod rotation;
+mod shortcuts;
 pub mod tail_duplication;
 mod tail_merging;
 

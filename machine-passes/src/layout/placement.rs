@@ -11,7 +11,7 @@ use llc_ir::graph::{Cfg, Frequencies, Loop, Loops, Probability};
 use llc_machine_ir::{Align, Analyses, Block, Changed, Edge, EdgeKind, MachineFunction, Operand};
 
 use super::rotation::Rotation;
-use super::{final_jump, last_conditional};
+use super::{final_jump, last_conditional, shortcuts};
 
 static ALIGNED: Statistic = Statistic { pass: "block-placement", description: "loops aligned" };
 
@@ -41,7 +41,7 @@ pub fn run(function: &mut MachineFunction, analyses: &mut Analyses) -> Changed {
     if !loops.is_empty() && !function.optimizes_for_size() {
         align_loops(function, loops, frequencies);
     }
-    Changed::Instructions
+    Changed::Instructions | Changed::control_flow_if(shortcuts::run(function))
 }
 
 /// The successors that the block could fall into.
@@ -173,7 +173,7 @@ impl<'a> Placer<'a> {
         }
     }
 
-    /// Among equals, the one that the input has first.
+    /// Among equals, the one for a true condition, which is usually the first in the source.
     fn best_successor(&self, region: Region) -> Option<Block> {
         let last = *self.order.last()?;
         let edges = fall_through_candidates(self.function, last).filter_map(|to| self.function[last].edge_to(to));
@@ -183,7 +183,7 @@ impl<'a> Placer<'a> {
                 node.awaited_edges == 0 || self.frequency(last, edge) >= DOMINANT_RATIO * node.awaited_frequency;
             !node.is_placed && node.region == region && is_due
         };
-        edges.filter(may_follow).max_by_key(|edge| (edge.probability, std::cmp::Reverse(edge.to))).map(|edge| edge.to)
+        edges.filter(may_follow).min_by_key(|edge| edge.probability.complement()).map(|edge| edge.to)
     }
 
     fn take_ready(&mut self, region: Region) -> Option<Block> {

@@ -9,8 +9,9 @@ use super::placement::fall_through_candidates;
 const JUMP_COST: f32 = 0.5;
 /// A rotation must save this much in each iteration, since it usually adds a jump into the loop.
 const LEAST_GAIN: f32 = 0.01;
-/// Larger loops stay as they are: a branch more or less does not matter there, and deep nests stay linear.
+/// Larger loops are not rotated, and are left alone if they lie deeper, which keeps deep nests linear.
 const LARGEST_LOOP: usize = 128;
+const DEEPEST_LARGE_LOOP: u32 = 3;
 
 pub(super) struct Rotation<'a> {
     pub function: &'a MachineFunction,
@@ -23,6 +24,9 @@ impl Rotation<'_> {
     pub fn rotate(&self, current: Loop, before: Block, blocks: &mut [Block]) {
         let (header, last) = (blocks[0], blocks[blocks.len() - 1]);
         if blocks.len() > self.function.options.limits.cap(LARGEST_LOOP) {
+            if self.loops.depth(header) <= DEEPEST_LARGE_LOOP {
+                self.raise_latch(current, before, blocks);
+            }
             return;
         }
         // What a cut between `bottom` and `top` saves at the two ends, less what it loses between them.
@@ -40,6 +44,20 @@ impl Rotation<'_> {
             }
         }
         blocks.rotate_left(best_cut);
+    }
+
+    /// Moves the best latch alone before the header. In an interpreter, all cases jump to it from afar anyway.
+    fn raise_latch(&self, current: Loop, before: Block, blocks: &mut [Block]) {
+        let header = blocks[0];
+        let is_latch = |&index: &usize| {
+            self.loops.innermost(blocks[index]) == Some(current)
+                && matches!(self.function[blocks[index]].successors(), [edge] if edge.to == header)
+        };
+        let gain = |index: usize| self.saving(blocks[index], header) - self.saving(blocks[index - 1], blocks[index]);
+        let best = (1..blocks.len()).filter(is_latch).max_by(|&one, &other| gain(one).total_cmp(&gain(other)));
+        if let Some(index) = best.filter(|&index| gain(index) > self.saving(before, header)) {
+            blocks[..=index].rotate_right(1);
+        }
     }
 
     /// What it saves to have `to` right behind `from`, over having none of its successors there.

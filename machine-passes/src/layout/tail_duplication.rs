@@ -76,8 +76,9 @@ fn choose_predecessors(function: &MachineFunction, analyses: &Analyses, block: B
         return Some(jumping);
     }
     if returns(function, block) {
-        // If a branch keeps the original alive, one predecessor can fall into it.
-        if jumping.len() < function[block].predecessors().len() {
+        // If a branch keeps the original alive, one predecessor can fall into it. A lone return is not worth tying
+        // the two together.
+        if jumping.len() < function[block].predecessors().len() && function[block].first() != function[block].last() {
             jumping.pop();
         }
         return Some(jumping);

@@ -56,3 +56,25 @@ done:
 }
 
 !0 = !{!"branch_weights", i32 1, i32 2000}
+
+; CHECK-LABEL: three_ways:
+; CHECK: cmpl
+; CHECK-NOT: cmpl
+; CHECK: .size three_ways
+define void @three_ways(i32 %a, i32 %b, ptr %to) {
+entry:
+  %differs = icmp ne i32 %a, %b
+  br i1 %differs, label %ordered, label %equal
+ordered:
+  %is_less = icmp ult i32 %a, %b
+  br i1 %is_less, label %less, label %greater
+less:
+  store i8 1, ptr %to
+  ret void
+greater:
+  store i16 2, ptr %to
+  ret void
+equal:
+  store i32 3, ptr %to
+  ret void
+}
