@@ -97,7 +97,6 @@ static PIPELINE: &[Row] = pipeline! {
 
     pass("opt-phis", "Optimize machine instruction PHIs", O1..=O3, Selected, ssa::phis::run);
     pass("stack-coloring", "Merge disjoint stack slots", O1..=O3, Selected, ssa::stack_coloring::run);
-    pass("dead-mi-elimination", "Remove dead machine instructions", O1..=O3, Selected, ssa::dead_code::run);
     pass("early-machinelicm", "Early Machine Loop Invariant Code Motion", O1..=O3, Selected, ssa::hoisting::run);
     pass("machine-cse", "Machine Common Subexpression Elimination", O1..=O3, Selected, ssa::common_subexpressions::run);
     pass("machine-sink", "Machine code sinking", O1..=O3, Selected, ssa::sinking::run);

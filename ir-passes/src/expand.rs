@@ -1,7 +1,7 @@
 //! Replacing single instructions by longer code, which may branch and loop.
 
+use llc_ir::{AttachmentKind, Metadata, NodeKind, Statistic, Type, Value};
 use llc_ir::{Block, Body, Builder, Changed, Cursor, Intrinsic, Module, Operation, Replacements, Result};
-use llc_ir::{Statistic, Type, Value};
 
 use crate::Context;
 
@@ -69,6 +69,31 @@ pub fn if_then<const N: usize>(
     builder.jump(join);
     builder.move_to_end(join);
     std::array::from_fn(|n| builder.phi(builder.body.ty(values[n]), &[(otherwise[n], head), (values[n], end)]))
+}
+
+/// The value that `rare` makes if `condition` holds, which it hardly ever does, and else that of `common`.
+pub fn rarely(
+    builder: &mut Builder,
+    condition: Value,
+    rare: impl FnOnce(&mut Builder) -> Value,
+    common: impl FnOnce(&mut Builder) -> Value,
+) -> Value {
+    let head = open_block(builder);
+    let [join, rare_arm, common_arm] = [(); 3].map(|()| builder.body.add_block_after(head));
+    let branch = builder.branch(condition, rare_arm, common_arm);
+    let metadata = &mut builder.body.local_metadata;
+    let [once, often] = [1, 2000].map(|weight| Metadata::Integer(Type::I32, weight));
+    let tag = metadata.add_string(b"branch_weights");
+    let weights = metadata.add_node(NodeKind::Tuple, false, &[tag, once, often]);
+    builder.body.attach(branch, AttachmentKind::PROF, weights);
+    builder.move_to_end(rare_arm);
+    let first = (rare(builder), builder.block());
+    builder.jump(join);
+    builder.move_to_end(common_arm);
+    let second = (common(builder), builder.block());
+    builder.jump(join);
+    builder.move_to_end(join);
+    builder.phi(builder.body.ty(first.0), &[first, second])
 }
 
 /// Runs `step` at least once, and again on the values that it made while the condition that it made holds. Returns the

@@ -1,11 +1,11 @@
 //! `partially-inline-libcalls`: takes a square root with the target's instruction.
 //!
-//! The library function also sets `errno` for a negative operand, so it is still called if the result is no number.
+//! The library function also sets `errno` for a negative operand, so it is still called for one.
 
-use llc_ir::{Body, Changed, FloatPredicate, Intrinsic, Module, Result, Statistic, Type, Value};
+use llc_ir::{Body, Builder, Changed, FloatPredicate, Intrinsic, Module, Result, Statistic, Type, Value};
 
 use crate::Context;
-use crate::expand::{expand_each, if_then};
+use crate::expand::{expand_each, rarely};
 use crate::library::Library;
 
 static INLINED: Statistic = Statistic { pass: "partially-inline-libcalls", description: "Square roots inlined" };
@@ -26,16 +26,18 @@ pub fn run(context: &mut Context) -> Result<Changed> {
         (has_own_type && body.ty(operand) == ty && target.has_square_root(ty)).then_some(operand)
     };
     expand_each(context, &INLINED, operand_of, |builder, call, operand| {
-        let root = builder.call_intrinsic(Intrinsic::Sqrt, builder.body.ty(call), &[operand]);
+        let ty = builder.body.ty(call);
+        let root = |builder: &mut Builder| builder.call_intrinsic(Intrinsic::Sqrt, ty, &[operand]);
         if !builder.body.call_memory(builder.module, call).may_write() {
-            return Ok(Some(root));
+            return Ok(Some(root(builder)));
         }
-        let has_failed = builder.fcmp(FloatPredicate::Uno, root, root);
-        let [result] = if_then(builder, has_failed, [root], |builder| {
+        let call_library = |builder: &mut Builder| {
             let copy = builder.body.duplicate(call);
             builder.body.append(builder.block(), copy);
-            [copy]
-        });
-        Ok(Some(result))
+            copy
+        };
+        let zero = builder.body.zero(ty);
+        let is_negative = builder.fcmp(FloatPredicate::Ult, operand, zero);
+        Ok(Some(rarely(builder, is_negative, call_library, root)))
     })
 }

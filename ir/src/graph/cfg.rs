@@ -125,6 +125,14 @@ impl Cfg {
         self.nodes.get(block.index()).map_or(NONE, |node| node.position)
     }
 
+    /// Whether any block can be reached from itself.
+    pub fn has_cycles(&self) -> bool {
+        // Predecessors are in reverse post-order, so one that closes a cycle comes last.
+        let closes_cycle =
+            |block| self.predecessors(block).last().is_some_and(|&last| self.position(last) >= self.position(block));
+        self.reverse_post_order.iter().copied().any(closes_cycle)
+    }
+
     pub(super) fn spanning_tree(&self) -> &[(Block, u32)] {
         &self.spanning_tree
     }

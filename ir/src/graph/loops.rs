@@ -43,14 +43,19 @@ struct Member {
 }
 
 impl Loops {
-    pub fn of(cfg: &Cfg, dominators: &Dominators) -> Loops {
-        let mut forest = Loops {
+    /// The forest of a function without cycles.
+    pub fn none() -> Loops {
+        Loops {
             loops: Vec::new(),
             members: Vec::new(),
             layout: Vec::new(),
             children: Lists::empty(),
             has_irreducible_cycles: false,
-        };
+        }
+    }
+
+    pub fn of(cfg: &Cfg, dominators: &Dominators) -> Loops {
+        let mut forest = Loops::none();
         forest.find_headers(cfg, dominators);
         if !forest.is_empty() {
             forest.find_bodies(cfg, dominators);

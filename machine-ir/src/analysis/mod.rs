@@ -37,7 +37,10 @@ impl Analyses {
     }
 
     pub fn loops(&self, function: &MachineFunction) -> &Loops {
-        self.loops.get_or_init(|| Loops::of(self.cfg(function), self.dominators(function)))
+        self.loops.get_or_init(|| {
+            let cfg = self.cfg(function);
+            if cfg.has_cycles() { Loops::of(cfg, self.dominators(function)) } else { Loops::none() }
+        })
     }
 
     pub fn frequencies(&self, function: &MachineFunction) -> &Frequencies {

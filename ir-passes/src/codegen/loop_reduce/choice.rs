@@ -19,7 +19,7 @@ const MULTIPLICATION: Cost = 26;
 /// A compare with anything but zero. It is less than an instruction because cores fuse it with its branch.
 const COMPARE: Cost = 16;
 /// An instruction before or behind the loop. Most loops go round only a few times.
-const SETUP: Cost = 3;
+const SETUP: Cost = 5;
 /// An address with an index, which is longer and on some cores slower.
 const INDEX: Cost = 1;
 /// A register that is taken throughout a loop with some to spare, and one without.

@@ -102,7 +102,7 @@ fn is_small_number(number: i64) -> bool {
     number.unsigned_abs() < 1 << SMALL_BITS
 }
 
-pub fn is_small_sum(body: &Body, sum: &Linear) -> bool {
+fn is_small_sum(body: &Body, sum: &Linear) -> bool {
     is_small_number(sum.constant)
         && sum.terms.iter().all(|&(term, factor)| {
             factor.unsigned_abs() <= SMALL_FACTOR

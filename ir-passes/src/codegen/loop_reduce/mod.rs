@@ -15,7 +15,7 @@ mod linear;
 mod rewrite;
 mod survey;
 
-use llc_ir::graph::{Cfg, Dominators, Loop, Loops};
+use llc_ir::graph::{Dominators, Loop, Loops};
 use llc_ir::{Block, Body, Changed, Opcode, Operation, Replacements, Result, Statistic, Users, Value};
 
 use self::affine::Recurrences;
@@ -32,7 +32,7 @@ pub fn run(context: &mut Context) -> Result<Changed> {
     let (module, body) = (context.module, &mut *context.body);
     if !body.contents().has(Opcode::Phi)
         || module.layout().pointer_bits(0) != 64
-        || !has_cycles(context.analyses.cfg(body))
+        || !context.analyses.cfg(body).has_cycles()
     {
         return Ok(Changed::Nothing);
     }
@@ -58,11 +58,6 @@ pub fn run(context: &mut Context) -> Result<Changed> {
     }
     replacements.apply(body);
     Ok(changed | Changed::control_flow_if(body.block_count() != block_count))
-}
-
-fn has_cycles(cfg: &Cfg) -> bool {
-    let goes_back = |&block: &Block| cfg.successors(block).iter().any(|&to| cfg.position(to) <= cfg.position(block));
-    cfg.reverse_post_order().iter().any(goes_back)
 }
 
 /// A loop with one edge into it and one back edge.
