@@ -1,5 +1,5 @@
 // TARGET: x86_64
 // REQUIRES: cpu:avx
 // CFLAGS: -mavx
-// OUT: 6400 checks, 0 wrong
+// OUT: 6480 checks, 0 wrong
 #include "inputs/lanes.h"

@@ -1,5 +1,5 @@
 // TARGET: x86_64
 // REQUIRES: cpu:avx2 cpu:fma cpu:bmi2
 // CFLAGS: -march=x86-64-v3
-// OUT: 6400 checks, 0 wrong
+// OUT: 6480 checks, 0 wrong
 #include "inputs/lanes.h"

@@ -1,2 +1,2 @@
-// OUT: 6400 checks, 0 wrong
+// OUT: 6480 checks, 0 wrong
 #include "inputs/lanes.h"

@@ -61,6 +61,7 @@ impl Legalizer<'_> {
             op::EXTRACT_ELEMENT => Some(self.extract_element(operation)),
             op::INSERT_ELEMENT => Some(self.insert_element(operation)),
             op::SHUFFLE => Some(self.lower_shuffle(operation)),
+            op::UAVERAGE => Some(self.piecewise(operation)),
             op::PACK | op::PACK_SIGNED | op::PACK_UNSIGNED => Some(self.lower_pack(operation)),
             _ if opcode >= op::MASK_EQ && self.is_only_carried(ty) => Some(self.by_halves(operation)),
             _ if opcode >= op::MASK_EQ => self.expand_piece_operation(operation),

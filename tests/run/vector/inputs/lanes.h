@@ -73,6 +73,8 @@ __attribute__((noinline)) static void quads(void) { INTEGERS(int64_t, uint64_t, 
 // Narrow lanes that are computed in wide ones.
 __attribute__((noinline)) static void promoted(void) {
   CHECK(uint8_t, 16, AS(uint8_t, 16, (AS(int, 16, a) + AS(int, 16, b) + 1) >> 1), (x + y + 1) >> 1)
+  CHECK(uint8_t, 6, AS(uint8_t, 6, (AS(int, 6, a) + AS(int, 6, b) + 1) >> 1), (x + y + 1) >> 1)
+  CHECK(uint16_t, 32, AS(uint16_t, 32, (AS(int, 32, a) + AS(int, 32, b) + 1) >> 1), (x + y + 1) >> 1)
   CHECK(int16_t, 16, AS(int16_t, 16, AS(int, 16, a) * AS(int, 16, b) >> 16), x * y >> 16)
   CHECK(uint16_t, 4, AS(uint16_t, 4, AS(unsigned, 4, a) * 40000 >> 16), x * 40000u >> 16)
   CHECK_AS(int, int16_t, 8, AS(int, 8, a) * AS(int, 8, b), x * y)
