@@ -107,7 +107,12 @@ impl Selector<'_> {
     fn select_copy(&mut self, copy: Inst) {
         let operands = self.function.operands(copy);
         match (operands[0].as_reg(), operands[1].as_virtual().filter(|&source| self.is_leaf(source))) {
-            (Some(destination), Some(leaf)) => {
+            (Some(destination), Some(mut leaf)) => {
+                // Only `freeze` copies between values, and legalization may have found its operand undefined.
+                let is_frozen = self.function[copy].opcode() == op::COPY && destination.reg.as_virtual().is_some();
+                if is_frozen && self.function.leaf(leaf) == Some(Leaf::Undefined) {
+                    leaf = self.new_constant(self.ty(leaf), 0);
+                }
                 self.materialize(destination.reg, leaf);
                 self.discard(copy);
             }

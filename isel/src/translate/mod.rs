@@ -13,6 +13,7 @@ mod constants;
 mod constrained;
 mod entry;
 mod exceptions;
+mod freeze;
 mod inline_assembly;
 mod intrinsics;
 mod lanes;
@@ -45,6 +46,7 @@ pub fn run(module: &Module, body: &Body, function: &mut MachineFunction, target:
         translator.block(block)?;
     }
     translator.fill_phis()?;
+    translator.define_frozen_sources();
     translator.finish();
     Ok(())
 }
@@ -72,6 +74,8 @@ struct Translator<'a> {
     constants_end: Option<Inst>,
     phis: Vec<Value>,
     variables: variables::Index,
+    /// The operands of `freeze`.
+    frozen: Vec<VReg>,
     /// Worked out when an over-aligned `alloca` first needs to know.
     stack_pointer_moves: Option<bool>,
 }
@@ -119,6 +123,7 @@ impl<'a> Translator<'a> {
             constants_end: None,
             phis: Vec::new(),
             variables: variables::Index::default(),
+            frozen: Vec::new(),
             stack_pointer_moves: None,
         };
         translator.enter(entry);

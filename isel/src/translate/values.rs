@@ -1,7 +1,7 @@
 //! The registers that stand for each IR value.
 
 use llc_ir::{Compound, Error, IndexList, Module, Result, Value};
-use llc_machine_ir::{Inst, Leaf, Type, VReg, op};
+use llc_machine_ir::{Leaf, Type, VReg};
 use smallvec::SmallVec;
 
 use super::Translator;
@@ -177,24 +177,6 @@ impl Translator<'_> {
         let member = self.all(self.body.operand(instruction, 1))?;
         let first = self.first_field(self.body.ty(instruction), indices);
         registers[first..][..member.len()].copy_from_slice(&member);
-        self.define_all(instruction, &registers);
-        Ok(())
-    }
-
-    /// Machine values are never poison, so this only has to keep users from seeing through to what might be: an
-    /// undefined leaf, or an operation whose hints are broken.
-    pub(super) fn freeze(&mut self, instruction: Value) -> Result<()> {
-        let mut registers = self.all(self.body.operand(instruction, 0))?;
-        for register in &mut registers {
-            let (function, ty) = (&*self.builder.function, self.builder.ty(*register));
-            let is_opaque =
-                |inst: Inst| matches!(function[inst].opcode(), op::ICMP | op::LOAD | op::COPY) && !ty.is_vector();
-            if function.leaf(*register) == Some(Leaf::Undefined) {
-                *register = self.builder.constant(ty, 0);
-            } else if function.def(*register).is_some_and(|inst| !is_opaque(inst)) {
-                *register = self.builder.copy_of(ty, *register);
-            }
-        }
         self.define_all(instruction, &registers);
         Ok(())
     }
