@@ -34,7 +34,7 @@ pub enum AssemblyOperandKind {
     Register {
         bits: u32,
     },
-    /// Two operands: a register or a slot, and an offset from it.
+    /// Three operands: a register or a slot, an offset from it, and the number of the address space.
     Memory,
     /// A number or a symbol.
     Immediate,

@@ -3,7 +3,7 @@
 //! Each falls back a step at a time: to an integer of the same width, to a loop around `cmpxchg`, and to libatomic.
 //! Whether the library is called depends on size and alignment alone, because its locks exclude no inline access.
 
-use llc_ir::{Access, AtomicOp, AtomicUpdate, BinaryOp, Body, Builder, CastOp, Changed, Features, IntPredicate};
+use llc_ir::{Access, AtomicOp, AtomicUpdate, BinaryOp, Body, Builder, CastOp, Changed, Error, Features, IntPredicate};
 use llc_ir::{Intrinsic, Module, Operation, Ordering, Result, Statistic, TargetInfo, Type, UseCounts, Value};
 
 use super::atomic_library::Library;
@@ -35,7 +35,14 @@ pub fn run(context: &mut Context) -> Result<Changed> {
         |module, body, value| {
             Place::of(module, body, target, value).filter(|place| !place.is_selected(body, value, uses.get(value) > 0))
         },
-        |builder, instruction, place| Ok(place.expand(builder, instruction)),
+        |builder, instruction, place| {
+            if place.needs_library && builder.body.ty(place.pointer) != Type::PTR {
+                return Err(Error::unsupported(
+                    "an atomic operation that needs libatomic, in an address space other than 0",
+                ));
+            }
+            Ok(place.expand(builder, instruction))
+        },
     )
 }
 

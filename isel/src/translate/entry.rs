@@ -94,6 +94,9 @@ pub(super) fn push_parameters(
     let extension =
         if has(AttributeKind::SignExt) { Some(op::SEXT) } else { has(AttributeKind::ZeroExt).then_some(op::ZEXT) };
     let kind = if let Some(copied) = attributes.iter().find_map(|set| set.ty(AttributeKind::ByVal)) {
+        if ty != Type::PTR {
+            return Err(Error::unsupported("'byval' in an address space other than 0"));
+        }
         let stated =
             |set: &&AttributeSet| set.integer(AttributeKind::AlignStack).and_then(Align::from_bytes).or(set.align());
         ParameterKind::ByValue(

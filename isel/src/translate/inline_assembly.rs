@@ -3,7 +3,7 @@
 //! The text is left to the assembler. Of the alternatives that a constraint offers, an immediate is taken first, then a
 //! register, then memory.
 
-use llc_ir::{AttributeKind, Error, InlineAsm, Result, Value};
+use llc_ir::{Access, AttributeKind, Error, InlineAsm, Result, Value};
 use llc_machine_ir::{
     Align, AssemblyOperand, AssemblyOperandKind, Block, InlineAssembly, Inst, Leaf, MemoryAccess, Operand, PhysReg,
     Properties, Reference, RegOperand, Role, Slot, SlotKind, SymbolRef, Type, Units, VReg, op,
@@ -12,6 +12,7 @@ use llc_machine_ir::{
 use super::Translator;
 use super::values::machine_type;
 use crate::Constraint;
+use crate::block_move::Region;
 use crate::call::Values;
 use crate::call::parts::pick_lanes;
 
@@ -45,7 +46,7 @@ struct Output {
     source: Source,
     ty: Type,
     /// Where to store it, if it is no result of the call.
-    address: Option<VReg>,
+    place: Option<Region>,
 }
 
 /// The instruction as it is put together.
@@ -81,7 +82,7 @@ impl Statement {
     /// Adds a last result, and gives its number.
     pub(super) fn add_output(&mut self, register: VReg, ty: Type) -> usize {
         self.push(AssemblyOperandKind::Register { bits: ty.bits() }, &[Operand::def(register)]);
-        self.outputs.push(Output { source: Source::Virtual(register), ty, address: None });
+        self.outputs.push(Output { source: Source::Virtual(register), ty, place: None });
         self.numbered.len() - 1
     }
 
@@ -194,17 +195,19 @@ impl Translator<'_> {
         if entry.codes.iter().any(is_memory) && !(is_shared && allows_register()) {
             statement.properties |=
                 if entry.direction == Direction::Output { Properties::STORES } else { Properties::LOADS };
-            self.push_memory(statement, value);
+            let place = self.region(argument, 0, Access::plain(Align::ONE))?;
+            self.push_memory(statement, value, place.1.address_space);
             return Ok(());
         }
         let pointee = self.module.attributes[self.body.call_site(call).attributes]
             .parameter(index)
             .ty(AttributeKind::ElementType);
         let ty = machine_type(self.module, pointee.unwrap_or(Type::VOID))?;
+        let place = self.region(argument, ty.bytes(), Access::plain(Align::ONE))?;
         if entry.direction == Direction::Output {
-            return self.output(statement, entry, ty, Some(value));
+            return self.output(statement, entry, ty, Some(place));
         }
-        let loaded = self.builder.load(ty, value, MemoryAccess::unknown(ty.bytes(), Align::ONE));
+        let loaded = self.builder.load(ty, value, place.1);
         self.input(statement, entry, loaded)
     }
 
@@ -250,7 +253,7 @@ impl Translator<'_> {
         })
     }
 
-    fn output(&mut self, statement: &mut Statement, entry: &Entry, ty: Type, address: Option<VReg>) -> Result<()> {
+    fn output(&mut self, statement: &mut Statement, entry: &Entry, ty: Type, place: Option<Region>) -> Result<()> {
         let role = if entry.is_early { Role::DEF | Role::EARLY } else { Role::DEF };
         let kind = AssemblyOperandKind::Register { bits: ty.bits() };
         let source = match self.choose(statement, entry, ty, None)? {
@@ -271,11 +274,11 @@ impl Translator<'_> {
                 let slot = self.temporary(ty);
                 statement.properties |= Properties::STORES;
                 let address = self.builder.slot_address(slot, 0);
-                self.push_memory(statement, address);
+                self.push_memory(statement, address, 0);
                 Source::Slot(slot)
             }
         };
-        statement.outputs.push(Output { source, ty, address });
+        statement.outputs.push(Output { source, ty, place });
         Ok(())
     }
 
@@ -291,7 +294,7 @@ impl Translator<'_> {
                 statement.fixed_inputs.push((register, self.reshape(value, held)?));
                 statement.push(kind, &[register.into()]);
             }
-            (Constraint::Address, _) => self.push_memory(statement, value),
+            (Constraint::Address, _) => self.push_memory(statement, value, 0),
             (Constraint::Immediate, Some(Leaf::Symbol(symbol))) => {
                 let symbol = SymbolRef { reference: Reference::Direct, ..symbol };
                 statement.push(AssemblyOperandKind::Immediate, &[Operand::Symbol(symbol)]);
@@ -307,7 +310,7 @@ impl Translator<'_> {
                 self.builder.store_slot(value, slot, 0);
                 statement.properties |= Properties::LOADS;
                 let address = self.builder.slot_address(slot, 0);
-                self.push_memory(statement, address);
+                self.push_memory(statement, address, 0);
             }
         }
         Ok(())
@@ -341,9 +344,11 @@ impl Translator<'_> {
                     Some(slot) => self.builder.slot_address(slot, offset as i32),
                     None => base.as_virtual().ok_or_else(no_output)?,
                 };
-                self.builder.store(value, address, MemoryAccess::unknown(self.builder.ty(value).bytes(), Align::ONE));
+                let address_space = statement.operands[index + 2].as_imm().unwrap_or(0) as u16;
+                let access = MemoryAccess::unknown(self.builder.ty(value).bytes(), Align::ONE);
+                self.builder.store(value, address, MemoryAccess { address_space, ..access });
                 statement.properties |= Properties::LOADS;
-                self.push_memory(statement, address);
+                self.push_memory(statement, address, address_space);
             }
             _ => return Err(no_output()),
         }
@@ -367,14 +372,14 @@ impl Translator<'_> {
         }
     }
 
-    fn push_memory(&mut self, statement: &mut Statement, address: VReg) {
-        let operands = match self.builder.function.leaf(address) {
+    fn push_memory(&mut self, statement: &mut Statement, address: VReg, address_space: u16) {
+        let [base, offset] = match self.builder.function.leaf(address) {
             Some(Leaf::Slot(slot, offset)) if self.target.memory_operands_have_offsets() => {
                 [Operand::Slot(slot), Operand::Imm(offset.into())]
             }
             _ => [address.into(), Operand::Imm(0)],
         };
-        statement.push(AssemblyOperandKind::Memory, &operands);
+        statement.push(AssemblyOperandKind::Memory, &[base, offset, Operand::Imm(address_space.into())]);
     }
 
     fn temporary(&mut self, ty: Type) -> Slot {
@@ -403,10 +408,8 @@ impl Translator<'_> {
                 (Source::Virtual(held), _) | (_, Some(held)) => self.reshape(held, output.ty)?,
                 (_, None) => unreachable!("registers and flags have been read"),
             };
-            match output.address {
-                Some(address) => {
-                    _ = self.builder.store(value, address, MemoryAccess::unknown(output.ty.bytes(), Align::ONE))
-                }
+            match output.place {
+                Some((address, access)) => _ = self.builder.store(value, address, access),
                 None => results.push(value),
             }
         }

@@ -9,6 +9,26 @@ pub enum Segment {
     Gs,
 }
 
+impl Segment {
+    /// By the numbers that LLVM IR gives them.
+    pub fn of_address_space(space: u16) -> Segment {
+        match space {
+            256 => Segment::Gs,
+            257 => Segment::Fs,
+            _ => Segment::None,
+        }
+    }
+
+    /// The number of the segment register.
+    pub fn number(self) -> Option<u8> {
+        match self {
+            Segment::None => None,
+            Segment::Fs => Some(4),
+            Segment::Gs => Some(5),
+        }
+    }
+}
+
 /// `segment:displacement(base, index, scale)`
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Address {

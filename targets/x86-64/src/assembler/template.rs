@@ -4,6 +4,7 @@ use llc_emit::{Stream, TemplateOperand, Value};
 use llc_ir::{Error, Result};
 use llc_machine_ir::{AssemblyOperandKind, Operand, PhysReg};
 
+use crate::address::Segment;
 use crate::encoding::instruction::{Base, Memory, Register};
 use crate::encoding::shape::Class;
 use crate::encoding::{Printer, value_of};
@@ -26,7 +27,10 @@ pub fn spell_operand(mention: TemplateOperand, stream: &mut Stream, text: &mut S
     let operands = &function.operands(inst)[usize::from(operand.index)..];
     let spelling = match operand.kind {
         AssemblyOperandKind::Register { bits } => register(allocated(operands[0]), bits, modifier),
-        AssemblyOperandKind::Memory => memory(operands[0], value_of(function, operands[1], stream), modifier),
+        AssemblyOperandKind::Memory => {
+            let segment = Segment::of_address_space(operands[2].as_imm().unwrap_or(0) as u16);
+            memory(operands[0], value_of(function, operands[1], stream), segment, modifier)
+        }
         AssemblyOperandKind::Immediate => {
             constant(value_of(function, operands[0], stream), modifier, function.options.is_position_independent())
         }
@@ -85,7 +89,7 @@ fn register(physical: PhysReg, bits: u32, modifier: Option<char>) -> Option<Spel
 }
 
 /// Without a base, the address is a symbol's.
-fn memory(base: Operand, displacement: Value, modifier: Option<char>) -> Option<Spelling> {
+fn memory(base: Operand, displacement: Value, segment: Segment, modifier: Option<char>) -> Option<Spelling> {
     let base = match base {
         Operand::None if modifier == Some('P') => Base::None,
         Operand::None => Base::InstructionPointer,
@@ -97,7 +101,7 @@ fn memory(base: Operand, displacement: Value, modifier: Option<char>) -> Option<
         Some('H') => displacement.offset_by(8),
         _ => return None,
     };
-    Some(Spelling::Memory(Memory { base, displacement, ..Memory::default() }))
+    Some(Spelling::Memory(Memory { base, displacement, segment: segment.number(), ..Memory::default() }))
 }
 
 fn constant(value: Value, modifier: Option<char>, is_position_independent: bool) -> Option<Spelling> {

@@ -7,7 +7,7 @@ use llc_machine_ir::{MachineFunction, Opcode, Operand, OperandInfo, Reference, o
 use super::form::{self, FORMS};
 use super::instruction::{Argument, Base, Instruction, Memory, Prefixes, Register, sign_extend};
 use super::shape::{Class, Field, Scheme};
-use crate::address::{Address, Segment};
+use crate::address::Address;
 use crate::condition::Condition;
 use crate::opcodes::*;
 use crate::registers::{RAX, RBP, RSP, number_of};
@@ -175,11 +175,7 @@ fn set_memory(
         index: index.map(|index| Register::new(Class::Qword, index)),
         scale: scale.trailing_zeros() as u8,
         is_narrow: false,
-        segment: match address.segment {
-            Segment::None => None,
-            Segment::Fs => Some(4),
-            Segment::Gs => Some(5),
-        },
+        segment: address.segment.number(),
         displacement,
     };
     Argument::Memory

@@ -103,11 +103,7 @@ impl Select<'_, '_> {
 
     /// The same, a few bytes further on.
     pub(super) fn displaced_operand(&mut self, inst: Inst, pointer: VReg, offset: u8) -> Address {
-        let segment = match self.function.access(inst).map_or(0, |access| access.address_space) {
-            256 => Segment::Gs,
-            257 => Segment::Fs,
-            _ => Segment::None,
-        };
+        let segment = Segment::of_address_space(self.function.access(inst).map_or(0, |access| access.address_space));
         let start = Terms { segment, offset: offset.into(), ..Terms::NONE };
         let terms = self.add_term(start, pointer, MAX_DEPTH).expect("an empty address takes a register");
         self.scale_multiple(terms).address()

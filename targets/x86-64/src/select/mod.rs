@@ -24,7 +24,7 @@ mod x87;
 
 use std::ops::{Deref, DerefMut};
 
-use llc_ir::Result;
+use llc_ir::{Error, Result};
 use llc_isel::finalize::Bound;
 use llc_isel::select::Selector;
 use llc_isel::{Builder, Results, Selection};
@@ -95,6 +95,9 @@ impl Select<'_, '_> {
                 return match self.non_integer_type(inst) {
                     None => self.integer_instruction(inst),
                     Some(Type::F80) => self.x87_instruction(inst),
+                    Some(ty) if !self.has(features::SSE2) => {
+                        Err(Error::unsupported(format_args!("'{ty}' without the feature 'sse2'")))
+                    }
                     Some(ty) if ty.is_vector() => self.vector_instruction(inst),
                     Some(_) => self.float_instruction(inst),
                 };
