@@ -251,6 +251,13 @@ impl Stream<'_> {
         Value::from(label).offset_by(operand.offset.into())
     }
 
+    /// Whether the definition that a value refers to may be replaced by that of another shared object.
+    pub fn is_preemptible(&self, value: &Value) -> bool {
+        let context = self.context();
+        matches!(value.plus, Some(Label::Global(id)) if !context.module.globals[id].is_dso_local)
+            && context.is_position_independent()
+    }
+
     fn use_local(&mut self, index: usize) -> Label {
         self.labels.locals[LocalId::new(index)].is_used = true;
         Label::Local(LocalId::new(index))

@@ -11,7 +11,7 @@ use super::output::Output;
 use super::shape::Class;
 use crate::assembler::{self, Assembler};
 use crate::features;
-use crate::opcodes::{TLS_GENERAL_DYNAMIC, TLS_LOCAL_DYNAMIC};
+use crate::opcodes::{CALL_I, TAIL_CALL_I, TLS_GENERAL_DYNAMIC, TLS_LOCAL_DYNAMIC};
 use crate::registers::RDI;
 
 pub struct Writer {
@@ -59,6 +59,10 @@ impl InstructionWriter for Writer {
             return self.call_tls_resolver(entry, opcode == TLS_GENERAL_DYNAMIC, stream);
         }
         lower(&mut self.instruction, opcode, operands, function.has_features(features::AVX), &mut value)?;
+        // Without this, GNU as takes a jump to a definition in the same section straight there.
+        if matches!(opcode, CALL_I | TAIL_CALL_I) && stream.is_preemptible(&self.instruction.immediate) {
+            self.instruction.immediate.modifier = Some("PLT");
+        }
         if function[inst].has(Properties::UNTRACKED) {
             self.instruction.prefixes |= Prefixes::NOTRACK;
         }
