@@ -1,6 +1,6 @@
 //! What a function's attributes ask of its code. One that would change the code and is not implemented is refused.
 
-use llc_ir::{Attribute, AttributeKind, Body, Error, Module, Result};
+use llc_ir::{Align, Attribute, AttributeKind, Body, Error, Module, Result};
 use llc_machine_ir::{FunctionAttributes, MachineFunction};
 
 const BY_KIND: [(AttributeKind, FunctionAttributes); 7] = [
@@ -33,6 +33,9 @@ pub(super) fn apply(module: &Module, body: &Body, function: &mut MachineFunction
     function.attributes = BY_KIND.into_iter().filter(|&(kind, _)| attributes.has(kind)).map(|(_, flag)| flag).collect();
     if !attributes.has(AttributeKind::NoUnwind) || details.is_some_and(|function| function.personality.is_some()) {
         function.attributes |= FunctionAttributes::UNWIND_TABLE;
+    }
+    if let Some(align) = attributes.integer(AttributeKind::AlignStack).and_then(Align::from_bytes) {
+        function.frame.reserve_outgoing(0, align);
     }
     // Their entries have 32 bits.
     if function.options.code_model.is_large() {

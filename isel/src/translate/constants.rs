@@ -2,7 +2,9 @@
 //!
 //! Nearly all become leaves. The few that take instructions are computed once, in the entry block.
 
-use llc_ir::{Compound, Constant, ConstantId, Error, Global, GlobalId, GlobalKind, Linkage, Result, TlsModel};
+use llc_ir::{
+    AttachmentKind, Compound, Constant, ConstantId, Error, Global, GlobalId, GlobalKind, Linkage, Result, TlsModel,
+};
 use llc_machine_ir::{CodeModel, Operand, Point, Reference, RelocationModel, Symbol, SymbolRef, Type, VReg, op};
 
 use super::Translator;
@@ -124,11 +126,12 @@ impl Translator<'_> {
 }
 
 /// An undefined weak symbol is at address zero, which position-independent code cannot reach by an offset. The address of
-/// an indirect function must be the one that other objects see.
+/// an indirect function must be the one that other objects see. An absolute symbol may be any number.
 fn address_reference(global: &Global, model: RelocationModel) -> Reference {
     let may_be_zero = global.linkage == Linkage::ExternWeak;
     let is_special = may_be_zero || matches!(global.kind, GlobalKind::IFunc { .. });
-    if global.is_dso_local && !(is_special && model != RelocationModel::Static) {
+    let is_absolute = global.attachment(AttachmentKind::ABSOLUTE_SYMBOL).is_some();
+    if global.is_dso_local && !is_absolute && !(is_special && model != RelocationModel::Static) {
         Reference::Direct
     } else {
         Reference::Got

@@ -181,7 +181,7 @@ impl Translator<'_> {
 
     pub(super) fn store_fields(&mut self, ty: Type, values: &[VReg], (address, known): Region) -> Result<()> {
         for ((field, offset), &value) in self.fields(ty)?.into_iter().zip(values) {
-            if self.builder.function.leaf(value) != Some(Leaf::Undefined) {
+            if self.builder.function.leaf(value) != Some(Leaf::Undefined) || !known.is_plain() {
                 let field_address = self.builder.offset(address, offset as i64);
                 self.builder.store(value, field_address, known.part(offset as u32, field.bytes()));
             }
