@@ -21,7 +21,7 @@ use crate::manager::Unit;
 /// `"names", "title", levels, Ir, function` is a pass on LLVM IR, and `.., Stage, function` one on machine functions;
 /// `function(target)` is also given the target. `Unit::method` reaches everything.
 macro_rules! pass {
-    ($names:literal, $title:literal, $levels:expr, $needs:ident $(=> $gives:ident)?, Unit::$method:ident) => {
+    ($names:literal, $title:literal, $levels:expr, $needs:ident $(=> $gives:ident)?, $($run:tt)+) => {
         Pass {
             names: $names,
             title: $title,
@@ -29,22 +29,20 @@ macro_rules! pass {
             allocator: None,
             needs: form!($needs),
             gives: form!($($gives)? $needs),
-            run: |unit| unit.$method(),
+            run: runner!($needs, $($run)+),
         }
     };
-    ($names:literal, $title:literal, $levels:expr, Ir, $run:path) => {
-        Pass { run: |unit| $run(&mut unit.ir_context()), names: $names, title: $title, levels: $levels, allocator: None, needs: Form::Ir, gives: Form::Ir }
+}
+
+macro_rules! runner {
+    ($needs:ident, Unit::$method:ident) => {
+        |unit| unit.$method()
     };
-    ($names:literal, $title:literal, $levels:expr, $needs:ident $(=> $gives:ident)?, $($run:ident)::+ $(($field:ident))?) => {
-        Pass {
-            names: $names,
-            title: $title,
-            levels: $levels,
-            allocator: None,
-            needs: form!($needs),
-            gives: form!($($gives)? $needs),
-            run: |unit| $($run)::+(&mut unit.function, &mut unit.analyses $(, unit.$field)?).into_result(),
-        }
+    (Ir, $run:path) => {
+        |unit| $run(&mut unit.ir_context())
+    };
+    ($needs:ident, $($run:ident)::+ $(($field:ident))?) => {
+        |unit| $($run)::+(&mut unit.function, &mut unit.analyses $(, unit.$field)?).into_result()
     };
 }
 

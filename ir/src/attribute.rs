@@ -197,16 +197,8 @@ impl MemoryEffects {
     pub const WRITE: MemoryEffects = MemoryEffects(0xaaa);
     pub const ANY: MemoryEffects = MemoryEffects(0xfff);
 
-    pub const fn may_read(self) -> bool {
-        self.0 & Self::READ.0 != 0
-    }
-
     pub const fn may_write(self) -> bool {
         self.0 & Self::WRITE.0 != 0
-    }
-
-    pub const fn only_touches_arguments(self) -> bool {
-        self.0 & !3 == 0
     }
 
     /// What `kind` allows, if it is one of the function attributes that `memory` replaced.

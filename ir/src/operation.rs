@@ -266,10 +266,6 @@ impl BinaryOp {
     pub const fn is_division(self) -> bool {
         matches!(self, Self::UDiv | Self::SDiv | Self::URem | Self::SRem)
     }
-
-    pub const fn is_shift(self) -> bool {
-        matches!(self, Self::Shl | Self::LShr | Self::AShr)
-    }
 }
 
 keywords! {
@@ -295,6 +291,18 @@ impl IntPredicate {
 
     pub const fn is_signed(self) -> bool {
         self as u8 >= Self::Sgt as u8
+    }
+
+    /// The answer for operands that stand in this order, as signed or unsigned numbers, whichever it compares.
+    pub const fn holds(self, order: std::cmp::Ordering) -> bool {
+        match self {
+            Self::Eq => order.is_eq(),
+            Self::Ne => order.is_ne(),
+            Self::Ugt | Self::Sgt => order.is_gt(),
+            Self::Uge | Self::Sge => order.is_ge(),
+            Self::Ult | Self::Slt => order.is_lt(),
+            Self::Ule | Self::Sle => order.is_le(),
+        }
     }
 
     pub const fn is_equality(self) -> bool {

@@ -314,13 +314,5 @@ fn fold_integers(opcode: Opcode, left: i64, right: i64, bits: u32) -> Option<i64
 
 /// Sign extension keeps the unsigned order as well as the signed one, so the width does not matter.
 fn holds(predicate: IntPredicate, left: i64, right: i64) -> bool {
-    let order = if predicate.is_signed() { left.cmp(&right) } else { (left as u64).cmp(&(right as u64)) };
-    match predicate {
-        IntPredicate::Eq => order.is_eq(),
-        IntPredicate::Ne => order.is_ne(),
-        IntPredicate::Ugt | IntPredicate::Sgt => order.is_gt(),
-        IntPredicate::Uge | IntPredicate::Sge => order.is_ge(),
-        IntPredicate::Ult | IntPredicate::Slt => order.is_lt(),
-        IntPredicate::Ule | IntPredicate::Sle => order.is_le(),
-    }
+    predicate.holds(if predicate.is_signed() { left.cmp(&right) } else { (left as u64).cmp(&(right as u64)) })
 }

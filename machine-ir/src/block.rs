@@ -63,10 +63,6 @@ impl BlockData {
     pub fn edge_to(&self, to: Block) -> Option<&Edge> {
         self.successors.iter().find(|edge| edge.to == to)
     }
-
-    pub fn probabilities_mut(&mut self) -> impl Iterator<Item = (Block, &mut Probability)> {
-        self.successors.iter_mut().map(|edge| (edge.to, &mut edge.probability))
-    }
 }
 
 /// None of these edits phis, unless it says so.

@@ -253,20 +253,6 @@ impl MachineFunction {
             self.edit_forwards(self.layout[index], &mut visit);
         }
     }
-
-    /// Removes, from the last to the first, the instructions that `is_kept` turns down, and counts them.
-    #[inline]
-    pub fn retain_backwards(&mut self, block: Block, mut is_kept: impl FnMut(&MachineFunction, Inst) -> bool) -> usize {
-        let (mut cursor, mut removed) = (self[block].last(), 0);
-        while let Some(inst) = cursor {
-            cursor = self[inst].previous();
-            if !is_kept(self, inst) {
-                self.remove(inst);
-                removed += 1;
-            }
-        }
-        removed
-    }
 }
 
 /// Registers that are to be read in place of others. This is the one way to replace a value in SSA form, so that

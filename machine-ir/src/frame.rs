@@ -105,10 +105,4 @@ impl Frame {
     pub fn outgoing_area(&self) -> (u64, Align) {
         self.outgoing.map_or((0, Align::ONE), |slot| (self.slots[slot].bytes, self.slots[slot].align))
     }
-
-    /// The strictest alignment of what lies in this frame.
-    pub fn max_align(&self) -> Align {
-        let is_ours = |slot: &&SlotData| !matches!(slot.kind, SlotKind::Incoming { .. } | SlotKind::Unused);
-        self.slots.values().filter(is_ours).map(|slot| slot.align).max().unwrap_or(Align::ONE)
-    }
 }

@@ -4,7 +4,7 @@
 //! the answers must therefore go too, at every level. One sweep in reverse post-order folds what follows from them.
 
 use cranelift_entity::SecondaryMap;
-use llc_ir::{BinaryOp, Block, Body, CastOp, Changed, Constant, ConstantId, ConstantPool, Contents, IntPredicate};
+use llc_ir::{BinaryOp, Block, Body, CastOp, Changed, Constant, ConstantId, ConstantPool, Contents};
 use llc_ir::{Intrinsic, Module, Operation, Replacements, Result, Statistic, Type, Value};
 
 use super::unreachable_blocks;
@@ -130,8 +130,8 @@ impl<'a> Folder<'a> {
             Operation::Binary(BinaryOp::Xor) => unsigned(0)? ^ unsigned(1)?,
             Operation::Binary(BinaryOp::Add) => unsigned(0)?.wrapping_add(unsigned(1)?),
             Operation::Binary(BinaryOp::Sub) => unsigned(0)?.wrapping_sub(unsigned(1)?),
-            Operation::ICmp(predicate) if predicate.is_signed() => holds(predicate, signed(0)?.cmp(&signed(1)?)).into(),
-            Operation::ICmp(predicate) => holds(predicate, unsigned(0)?.cmp(&unsigned(1)?)).into(),
+            Operation::ICmp(predicate) if predicate.is_signed() => predicate.holds(signed(0)?.cmp(&signed(1)?)).into(),
+            Operation::ICmp(predicate) => predicate.holds(unsigned(0)?.cmp(&unsigned(1)?)).into(),
             _ => return None,
         };
         Some(body.integer(ty, result))
@@ -156,17 +156,6 @@ impl<'a> Folder<'a> {
                 body.retain_incoming(phi, |_, from| from != block || std::mem::take(&mut keeps_one));
             }
         }
-    }
-}
-
-fn holds(predicate: IntPredicate, order: std::cmp::Ordering) -> bool {
-    match predicate {
-        IntPredicate::Eq => order.is_eq(),
-        IntPredicate::Ne => order.is_ne(),
-        IntPredicate::Ugt | IntPredicate::Sgt => order.is_gt(),
-        IntPredicate::Uge | IntPredicate::Sge => order.is_ge(),
-        IntPredicate::Ult | IntPredicate::Slt => order.is_lt(),
-        IntPredicate::Ule | IntPredicate::Sle => order.is_le(),
     }
 }
 

@@ -3,7 +3,7 @@
 //! The pass decides which functions need one, stores the guard at the entry and compares it on every way out. Where
 //! the guard comes from is the target's business, and where the slot lies is the frame's.
 
-use llc_ir::{Access, AttributeKind, Block, Body, Builder, Changed, Compound, Error, IntPredicate, Intrinsic};
+use llc_ir::{Access, AttributeKind, Block, Body, Builder, Changed, Compound, IntPredicate, Intrinsic};
 use llc_ir::{LocationId, Module, Opcode, Operation, Result, Statistic, TailKind, Type, Users, Value};
 use rustc_hash::FxHashSet;
 
@@ -20,7 +20,6 @@ pub fn run(context: &mut Context) -> Result<Changed> {
     if !needs_canary(module, body) {
         return Ok(Changed::Nothing);
     }
-    refuse_other_guards(module)?;
     let slot = store_canary(module, body);
     let mut failure = None;
     for exit in body.blocks().filter_map(|block| exit_of(module, body, block)).collect::<Vec<_>>() {
@@ -96,15 +95,6 @@ fn is_exposed(module: &Module, body: &Body, users: &Users, alloca: Value) -> boo
         }
     }
     false
-}
-
-/// The selector loads the guard from the platform's usual place only.
-fn refuse_other_guards(module: &Module) -> Result<()> {
-    let mut flags = ["", "-reg", "-offset", "-symbol"].into_iter().map(|end| format!("stack-protector-guard{end}"));
-    match flags.find(|flag| module.flag(flag).is_some()) {
-        Some(flag) => Err(Error::unsupported(format!("the module flag '{flag}'"))),
-        None => Ok(()),
-    }
 }
 
 fn store_canary(module: &Module, body: &mut Body) -> Value {

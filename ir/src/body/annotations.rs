@@ -75,11 +75,6 @@ impl Body {
         find(&self.function_attachments, kind)
     }
 
-    /// Replaces all attachments, of which no two may have the same kind.
-    pub fn set_attachments(&mut self, instruction: Value, attachments: &[Attachment]) {
-        self.annotations.attachments[instruction].assign(&mut self.annotations.attachment_pool, attachments);
-    }
-
     /// Adds an attachment, or replaces the one of its kind.
     pub fn attach(&mut self, instruction: Value, kind: AttachmentKind, node: NodeId) {
         let Annotations { attachments, attachment_pool, .. } = &mut self.annotations;

@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use crate::{
-    Access, Align, BinaryOp, Block, Body, CallSite, CastOp, Flags, FloatPredicate, IntPredicate, Intrinsic, LocationId,
+    Access, Align, BinaryOp, Block, Body, CallSite, CastOp, FloatPredicate, IntPredicate, Intrinsic, LocationId,
     Module, Operation, Type, Value,
 };
 
@@ -57,12 +57,6 @@ impl<'a> Builder<'a> {
 
     pub fn binary(&mut self, op: BinaryOp, left: Value, right: Value) -> Value {
         self.insert(Operation::Binary(op), self.body.ty(left), &[left, right], &[])
-    }
-
-    pub fn binary_with_flags(&mut self, op: BinaryOp, flags: Flags, left: Value, right: Value) -> Value {
-        let result = self.binary(op, left, right);
-        self.body.set_flags(result, flags);
-        result
     }
 
     /// `left op right`, with `right` sign-extended or cut to the type of `left`.

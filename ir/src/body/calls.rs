@@ -63,10 +63,6 @@ impl Body {
         &mut self.call_sites[site]
     }
 
-    pub fn call_sites_mut(&mut self) -> impl Iterator<Item = &mut CallSite> {
-        self.call_sites.values_mut()
-    }
-
     #[inline]
     pub fn callee(&self, call: Value) -> Value {
         self.operand(call, 0)

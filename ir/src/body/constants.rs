@@ -104,12 +104,6 @@ impl Body {
         self.constants.as_signed(self.constant_id(value)?)
     }
 
-    /// The bits of a scalar number, or of every lane of a vector that repeats one.
-    pub fn as_splat_bits(&self, value: Value) -> Option<u128> {
-        let id = self.constant_id(value).filter(|&id| !matches!(self.constants[id], Constant::Aggregate(_)))?;
-        self.constants.lane_bits(id, 0)
-    }
-
     #[inline]
     pub fn as_global(&self, value: Value) -> Option<GlobalId> {
         if let Constant::Global(global) = *self.as_constant(value)? { Some(global) } else { None }

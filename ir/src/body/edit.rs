@@ -60,11 +60,6 @@ impl Body {
         list
     }
 
-    pub fn set_operation(&mut self, value: Value, operation: Operation) {
-        self.contents.note(operation, self.ty(value));
-        self.values[value].operation = operation;
-    }
-
     pub fn set_type(&mut self, value: Value, ty: Type) {
         self.contents.note(self.operation(value), ty);
         self.values[value].ty = ty;
@@ -162,10 +157,6 @@ impl Body {
 
     pub fn insert_before(&mut self, anchor: Value, instruction: Value) {
         self.link(instruction, self.placed_block(anchor), self.previous(anchor), Some(anchor));
-    }
-
-    pub fn insert_after(&mut self, anchor: Value, instruction: Value) {
-        self.link(instruction, self.placed_block(anchor), Some(anchor), self.next(anchor));
     }
 
     /// Takes an instruction out of its block, if it is in one. It can be inserted again; its debug records stay behind.
