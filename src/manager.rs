@@ -213,7 +213,7 @@ impl Unit<'_> {
     }
 
     pub fn encode(&mut self) -> Result<Changed> {
-        self.emitter.encode(&mut self.function)?;
+        self.emitter.encode(&mut self.function, &self.body)?;
         Ok(Changed::Nothing)
     }
 

@@ -40,8 +40,8 @@ impl<'a> Emitter<'a> {
     }
 
     /// Starts the part for a function that has no pseudo instructions left. Branches may be inverted on the way.
-    pub fn encode(&mut self, function: &mut MachineFunction) -> Result<()> {
-        function::emit(function, &mut self.stream, &mut *self.writer, self.marks.as_mut())
+    pub fn encode(&mut self, function: &mut MachineFunction, body: &Body) -> Result<()> {
+        function::emit(function, body, &mut self.stream, &mut *self.writer, self.marks.as_mut())
     }
 
     /// Chooses the form of each branch in the function that was just encoded.

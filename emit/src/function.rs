@@ -1,7 +1,7 @@
 //! Writes a machine function to a stream: its symbol, blocks, unwind directives, constants and jump tables.
 
 use cranelift_entity::EntitySet;
-use llc_ir::{Align, Block, BlockLabel, Result};
+use llc_ir::{Align, AttachmentKind, Block, BlockLabel, Body, Result};
 use llc_machine_ir::{FunctionAttributes, Inst, MachineFunction, Operand, Properties, UnwindState, UnwindStateId, op};
 use object::elf;
 use rustc_hash::FxHashSet;
@@ -18,6 +18,7 @@ use crate::{InstructionWriter, Label, Stream, Value, data, placement};
 
 pub(crate) fn emit(
     function: &mut MachineFunction,
+    body: &Body,
     stream: &mut Stream,
     writer: &mut dyn InstructionWriter,
     marks: Option<&mut Marks>,
@@ -38,7 +39,7 @@ pub(crate) fn emit(
         writer,
         marks,
     };
-    emitter.header()?;
+    emitter.header(body)?;
     emitter.blocks()?;
     emitter.footer();
     emitter.constant_pool();
@@ -111,7 +112,7 @@ impl FunctionEmitter<'_, '_> {
         self.function.attributes.contains(FunctionAttributes::UNWIND_TABLE)
     }
 
-    fn header(&mut self) -> Result<()> {
+    fn header(&mut self, body: &Body) -> Result<()> {
         let (context, id) = (self.stream.context(), self.function.global);
         let global = &context.module.globals[id];
         let details = global.as_function().expect("a machine function is made from a function");
@@ -127,6 +128,7 @@ impl FunctionEmitter<'_, '_> {
         if let Some(prefix) = details.prefix {
             ConstantWriter::new(self.stream).write(prefix)?;
         }
+        self.sanitizer_signature(body);
         data::define_here(self.stream, id);
         if let Some(marks) = &mut self.marks {
             marks.begin(self.function, self.stream);
@@ -136,6 +138,15 @@ impl FunctionEmitter<'_, '_> {
             self.exceptions = ExceptionTable::begin(self.function, self.stream)?;
         }
         details.prologue.map_or(Ok(()), |prologue| ConstantWriter::new(self.stream).write(prologue))
+    }
+
+    /// The two words before a function by which `-fsanitize=function` checks the type of an indirect call.
+    fn sanitizer_signature(&mut self, body: &Body) {
+        let Some(node) = body.function_attachment(AttachmentKind::FUNC_SANITIZE) else { return };
+        let words = body.metadata(self.stream.context().module).node(node).operands;
+        for word in words.iter().filter_map(|word| word.as_integer()) {
+            self.stream.push(Item::Value { bytes: 4, value: Value::number(word as i64) });
+        }
     }
 
     fn blocks(&mut self) -> Result<()> {

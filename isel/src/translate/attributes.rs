@@ -1,6 +1,6 @@
 //! What a function's attributes ask of its code. One that would change the code and is not implemented is refused.
 
-use llc_ir::{Align, Attribute, AttributeKind, Body, Error, Module, Result};
+use llc_ir::{Align, AttachmentKind, Attribute, AttributeKind, Body, Error, Module, Result};
 use llc_machine_ir::{FunctionAttributes, MachineFunction};
 
 const BY_KIND: [(AttributeKind, FunctionAttributes); 7] = [
@@ -30,6 +30,9 @@ pub(super) fn apply(module: &Module, body: &Body, function: &mut MachineFunction
     if details.is_some_and(|function| function.gc.is_some()) {
         return Err(Error::unsupported("garbage collection"));
     }
+    if body.function_attachment(AttachmentKind::PC_SECTIONS).is_some() {
+        return Err(Error::unsupported("the metadata 'pcsections'"));
+    }
     function.attributes = BY_KIND.into_iter().filter(|&(kind, _)| attributes.has(kind)).map(|(_, flag)| flag).collect();
     if !attributes.has(AttributeKind::NoUnwind) || details.is_some_and(|function| function.personality.is_some()) {
         function.attributes |= FunctionAttributes::UNWIND_TABLE;
@@ -56,6 +59,9 @@ fn of_string(key: &[u8], value: &[u8]) -> Result<FunctionAttributes> {
         (b"sign-return-address", b"non-leaf") => Ok(FunctionAttributes::SIGN_SAVED_RETURN_ADDRESS),
         (b"sign-return-address", b"all") => Ok(FunctionAttributes::SIGN_RETURN_ADDRESS),
         (b"branch-target-enforcement", b"" | b"true") => Ok(FunctionAttributes::MARK_BRANCH_TARGETS),
+        (b"stack-probe-size", _) if is_below_page(value) => {
+            Err(Error::unsupported("stack probes less than 4096 bytes apart"))
+        }
         (b"no-jump-tables", b"true") => Ok(FunctionAttributes::NO_JUMP_TABLES),
         (b"disable-tail-calls", b"true") => Ok(FunctionAttributes::NO_TAIL_CALLS),
         (b"patchable-function-entry" | b"patchable-function-prefix", b"0")
@@ -86,4 +92,9 @@ fn of_string(key: &[u8], value: &[u8]) -> Result<FunctionAttributes> {
         ) => Err(Error::unsupported(format_args!("the attribute '{}'", key.escape_ascii()))),
         _ => Ok(FunctionAttributes::empty()),
     }
+}
+
+/// Probes lie a page apart, which also serves a guard that is larger.
+fn is_below_page(bytes: &[u8]) -> bool {
+    str::from_utf8(bytes).ok().and_then(|bytes| bytes.parse::<u64>().ok()).is_some_and(|bytes| bytes < 4096)
 }

@@ -75,7 +75,7 @@ fn results(is_shared: bool, build: impl Fn(&mut Builder)) -> Vec<String> {
         let options = llc_emit::Options { file_type, relocation_model: RelocationModel::Pic, ..Default::default() };
         let context = Context::new(&module, &AArch64, options).unwrap();
         let (mut emitter, mut file) = (Emitter::new(&context), OutputFile::new(&context).unwrap());
-        emitter.encode(&mut builder.function).unwrap();
+        emitter.encode(&mut builder.function, &Body::default()).unwrap();
         file.append(emitter.finish(&builder.function, &Body::default()).unwrap()).unwrap();
         file.append(emitter.data().unwrap()).unwrap();
 
