@@ -87,6 +87,7 @@ static PIPELINE: &[Row] = pipeline! {
     pass("stack-protector", "Insert stack protectors", ALL, Ir, ir::stack_protector::run);
 
     pass("irtranslator", "IRTranslator", ALL, Ir => Translated, Unit::translate);
+    pass("interleaved-access", "Interleaved Access Pass", O1..=O3, Translated, isel::interleave::run(target));
     pass("legalizer", "Legalizer", ALL, Translated => Legal, isel::legalize::run(target));
     pass("combiner", "Combine generic instructions", O1..=O3, Legal, isel::combine::run(target));
     pass("regbankselect", "RegBankSelect", ALL, Legal => Classified, isel::classify::run(target));

@@ -8,6 +8,8 @@ pub mod classify;
 pub mod combine;
 mod division;
 pub mod finalize;
+pub mod interleave;
+pub mod intrinsic;
 pub mod legalize;
 pub mod select;
 mod shorthand;

@@ -1,7 +1,9 @@
 //! What selection asks of a target.
 
 use llc_ir::{CallingConvention, Intrinsic, Result};
-use llc_machine_ir::{Block, ClassId, Features, Inst, MachineFunction, Operand, PhysReg, Reg, Slot, Type, VReg};
+use llc_machine_ir::{
+    Block, ClassId, Features, Inst, MachineFunction, Opcode, Operand, PhysReg, Reg, Slot, Type, VReg,
+};
 use smallvec::SmallVec;
 
 use crate::Builder;
@@ -38,7 +40,18 @@ pub trait Selection: Abi + Legality + Sync {
     /// Which bits a selected instruction can set in the general register that it defines.
     fn bound(&self, function: &MachineFunction, inst: Inst) -> Bound;
 
-    /// Translates a call to one of the target's intrinsics. `name` is what follows `llvm.`.
+    fn has_interleaved_access(&self, _: Features) -> bool {
+        false
+    }
+
+    /// The instruction that does a `LOAD` or `STORE` of records with so many fields, each in a vector of its own. Its
+    /// operands are those vectors and the address.
+    fn interleaved_access(&self, _access: Opcode, _field: Type, _fields: u32) -> Option<Opcode> {
+        None
+    }
+
+    /// Translates a call to one of the target's intrinsics. `name` is what follows `llvm.`. The size of what an argument
+    /// with `elementtype` points to follows the arguments.
     fn intrinsic(&self, builder: &mut Builder, name: &str, arguments: &[VReg], results: &[Type]) -> Result<Results>;
 }
 

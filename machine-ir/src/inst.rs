@@ -27,6 +27,8 @@ bitflags::bitflags! {
         const NO_SIGNED_ZEROS = 1 << 7;
         const CONTRACT = 1 << 8;
         const REASSOCIATE = 1 << 9;
+        /// A pack of which nothing reads the upper half.
+        const LOWER_HALF = 1 << 10;
     }
 }
 

@@ -66,6 +66,8 @@ bitflags::bitflags! {
         const PSEUDO = 1 << 20;
         /// An indirect call whose target need not be marked as one.
         const UNTRACKED = 1 << 21;
+        /// Its physical registers were chosen by a rule that its operands do not show, such as being consecutive.
+        const FIXED_REGISTERS = 1 << 22;
     }
 }
 

@@ -185,7 +185,8 @@ impl Sweep {
 
 /// Whether the registers of an instruction may have been chosen by a rule that its operands do not show.
 fn has_fixed_operands(function: &MachineFunction, inst: Inst) -> bool {
-    function[inst].opcode() == op::INLINE_ASM || function[inst].has(Properties::RETURN | Properties::CALL)
+    function[inst].opcode() == op::INLINE_ASM
+        || function[inst].has(Properties::RETURN | Properties::CALL | Properties::FIXED_REGISTERS)
 }
 
 /// Has the instruction that defines the source of a copy, which dies there, write the copy's result instead.

@@ -123,7 +123,7 @@ pub fn pick_lanes(builder: &mut Builder, vector: VReg, first: u32, count: u32) -
 }
 
 /// Joins vectors of one type, whose number is a power of two.
-fn concatenate(builder: &mut Builder, vectors: &[VReg]) -> VReg {
+pub fn concatenate(builder: &mut Builder, vectors: &[VReg]) -> VReg {
     if let [only] = *vectors {
         return only;
     }

@@ -4,9 +4,11 @@
 //! that operand's own operands; once nothing reads a generic instruction, it is removed without being selected. So a
 //! pattern may reach across blocks, and needs no graph of its own.
 
+pub mod mask;
 mod matching;
 mod operands;
 mod usage;
+mod vector;
 
 use llc_ir::graph::Loops;
 use llc_ir::{LocationId, Result, Statistic};
@@ -18,6 +20,7 @@ use smallvec::SmallVec;
 
 pub use self::matching::Sum;
 use self::usage::Usages;
+pub use self::vector::Lanes;
 use crate::Selection;
 use crate::bits::sign_extend;
 

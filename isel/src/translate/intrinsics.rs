@@ -1,11 +1,13 @@
 //! Calls to intrinsics: most are one generic instruction, and markers are none.
 
-use llc_ir::{Access, Error, IntPredicate, Intrinsic, Result, Value};
+use llc_ir::{Access, AttributeKind, Error, IntPredicate, Intrinsic, Result, Value};
 use llc_machine_ir::{AccessFlags, Align, FunctionAttributes, Hints, Leaf, Opcode, Operand, SlotKind, Type, VReg, op};
 use smallvec::{SmallVec, smallvec};
 
+use super::values::machine_type;
 use super::{Flow, Translator, lanes};
 use crate::block_move::{self, Region};
+use crate::intrinsic::Arguments;
 use crate::{Builder, Results, call};
 
 impl Translator<'_> {
@@ -80,7 +82,14 @@ impl Translator<'_> {
         }
         if let (Intrinsic::Target, Some(callee)) = (intrinsic, self.body.direct_callee(call)) {
             let name = self.module.globals[callee].display_name();
-            return self.target.intrinsic(&mut self.builder, &name["llvm.".len()..], operands, types);
+            let attributes = &self.module.attributes[self.body.call_site(call).attributes];
+            let mut arguments = Arguments::from_slice(operands);
+            for pointee in
+                (0..operands.len()).filter_map(|index| attributes.parameter(index).ty(AttributeKind::ElementType))
+            {
+                arguments.push(self.builder.constant(Type::I64, machine_type(self.module, pointee)?.bytes().into()));
+            }
+            return self.target.intrinsic(&mut self.builder, &name["llvm.".len()..], &arguments, types);
         }
         let results = self.target.platform_intrinsic(&mut self.builder, intrinsic, operands);
         results.ok_or_else(|| self.unsupported_intrinsic(call, intrinsic))

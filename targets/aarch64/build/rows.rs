@@ -58,6 +58,8 @@ fn row(entry: &Entry, name: String, rule: &str, shape: Shape) -> Row {
     let is_plain_load = is_load && count == 1 && text.contains("#Offset");
     let properties = entry.properties().chain(is_plain_load.then_some("REMATERIALIZABLE"));
     let properties = properties.chain(operands.defines_word_first.then_some("ZEROES_UPPER_BITS"));
+    let are_consecutive = count > 1 && text.contains('{') || text.contains("/next");
+    let properties = properties.chain(are_consecutive.then_some("FIXED_REGISTERS"));
     let half_precision = (rule == "type" && shape.log == 1).then_some("FULLFP16");
     let has_address = (entry.has("LOADS") || entry.has("STORES")) && (text.contains('[') || text.contains("^Literal"));
     Row {

@@ -6,6 +6,7 @@ use llc_machine_ir::{Features, Inst, Opcode, Type, VReg, op};
 
 use crate::AArch64;
 use crate::features::{FULLFP16, NEON};
+use crate::select::vector;
 
 impl Legality for AArch64 {
     fn vector_bits(&self, features: Features) -> u32 {
@@ -14,7 +15,7 @@ impl Legality for AArch64 {
 
     fn is_legal(&self, features: Features, opcode: Opcode, first: Type, second: Type) -> bool {
         if first.is_vector() || second.is_vector() {
-            return false;
+            return features.contains(NEON) && vector::is_legal(opcode, first, second);
         }
         let is_whole = |ty| matches!(ty, Type::I8 | Type::I16 | Type::I32 | Type::I64);
         let is_word = |ty| matches!(ty, Type::I32 | Type::I64);

@@ -38,6 +38,19 @@ impl Legalizer<'_> {
                 let pieces: Parts = self.parts(value).iter().map(|&piece| self.convert(opcode, to, piece)).collect();
                 self.join(ty, &pieces)
             }
+            op::SITOFP | op::UITOFP
+                if from.element_bits() < ty.element_bits() && self.converts_pieces(opcode, ty, ty.to_integer()) =>
+            {
+                let extension = if opcode == op::SITOFP { op::SEXT } else { op::ZEXT };
+                let extended = self.convert(extension, ty.to_integer(), value);
+                self.convert(opcode, ty, extended)
+            }
+            op::FPTOSI | op::FPTOUI
+                if ty.element_bits() < from.element_bits() && self.converts_pieces(opcode, from.to_integer(), from) =>
+            {
+                let converted = self.convert(opcode, from.to_integer(), value);
+                self.convert(op::TRUNC, ty, converted)
+            }
             op::FPTOUI if self.converts_pieces(signed, ty, from) => self.float_to_unsigned(ty, value),
             op::UITOFP if self.converts_pieces(signed, ty, from) => {
                 let pieces = self.parts(value);

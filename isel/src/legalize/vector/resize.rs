@@ -3,7 +3,7 @@
 //! Targets narrow lanes by packing two pieces into one, often only with saturation. What is known of the lanes' range
 //! decides how much must be done to make them fit first, and a clamp to the new range is left to the pack itself.
 
-use llc_machine_ir::{Opcode, Operand, Type, VReg, op};
+use llc_machine_ir::{Hints, Opcode, Operand, Type, VReg, op};
 
 use super::widths::{narrow, with_lanes_of};
 use super::{signed_bits, unsigned_bits};
@@ -102,7 +102,11 @@ impl Legalizer<'_> {
             to = narrow(element);
         }
         let pieces = if to == narrow(element) { self.narrow_pieces(pieces, lanes) } else { pieces.into() };
-        let pack = |pair: &[VReg]| self.value(opcode, to, &[pair[0].into(), pair[pair.len() - 1].into()]);
+        let pack = |pair: &[VReg]| {
+            let packed = self.value(opcode, to, &[pair[0].into(), pair[pair.len() - 1].into()]);
+            self.set_hints(packed, if pair.len() == 1 { Hints::LOWER_HALF } else { Hints::empty() });
+            packed
+        };
         let packed: Parts = pieces.chunks(2).map(pack).collect();
         self.regroup(&packed, lanes)
     }

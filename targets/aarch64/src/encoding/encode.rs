@@ -18,6 +18,14 @@ pub fn takes_number(opcode: Opcode, index: usize, number: i64) -> bool {
     fields.iter().any(|&(field, source)| usize::from(source) == index && field.bits(number, 0).is_some())
 }
 
+/// The operands that are an instruction's list of vector registers.
+pub fn register_list(opcode: Opcode) -> Option<std::ops::Range<usize>> {
+    Form::of(opcode)?.layout().fields.iter().find_map(|&(field, first)| match field {
+        Field::List(_, _, length) => Some(first.into()..(first + length).into()),
+        _ => None,
+    })
+}
+
 impl Instruction {
     #[inline]
     pub fn encode(&self) -> Option<(u32, Option<&'static FixupKind>)> {

@@ -19,7 +19,7 @@ pub(crate) mod sequences;
 pub(crate) mod tests;
 pub(crate) mod writer;
 
-pub use encode::takes_number;
+pub use encode::{register_list, takes_number};
 use llc_emit::{Emission, EmissionInfo, FixupKind, InstructionWriter, Options};
 use llc_ir::Align;
 use llc_machine_ir::UnwindState;

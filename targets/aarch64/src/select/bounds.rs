@@ -19,8 +19,8 @@ pub fn of(function: &MachineFunction, inst: Inst) -> Bound {
     let [first, second] = [1, 2].map(|index| move || function.operands(inst)[index]);
     let number = |index| function.imm(inst, index) as u32;
     let (bits, sources) = match function[inst].opcode() {
-        LDRB_W | LDRB_INDEX_W | LDRB_EXTEND_W => (8, Sources::None),
-        LDRH_W | LDRH_INDEX_W | LDRH_EXTEND_W => (16, Sources::None),
+        LDRB_W | LDRB_INDEX_W | LDRB_EXTEND_W | UMOV_B => (8, Sources::None),
+        LDRH_W | LDRH_INDEX_W | LDRH_EXTEND_W | UMOV_H => (16, Sources::None),
         CSET_W => (1, Sources::None),
         CLZ_W | CLZ_X => (7, Sources::None),
         UBFX_W | UBFX_X => (number(3), Sources::None),

@@ -14,6 +14,7 @@ impl Select<'_, '_> {
     pub(super) fn materialize(&mut self, destination: Reg, value: VReg) {
         let ty = self.ty(value);
         match self.function.leaf(value).expect("it is a leaf") {
+            _ if ty.is_vector() => self.materialize_vector(destination, value),
             Leaf::Integer(number) if ty.is_integer() => self.move_number(destination, ty, number),
             Leaf::Slot(slot, offset) => {
                 _ = self.define(ADD_SLOT, destination, &[Operand::Slot(slot), Operand::Imm(offset.into())])

@@ -72,6 +72,9 @@ impl Select<'_, '_> {
         if let Some(load) = self.sole_load(value) {
             return self.replace_load(loads(ty), result, load, 0);
         }
+        if let Some(float) = self.float_with_bits(value) {
+            return self.copy(result, float);
+        }
         let family = if ty.is_float() { family::FMOV_FROM_GENERAL } else { family::FMOV_TO_GENERAL };
         self.define(member(family, if ty.bits() == 64 { Type::F64 } else { Type::F32 }), result, &[value.into()]);
     }

@@ -72,6 +72,9 @@ impl Select<'_, '_> {
         if self.is_ordered(store) {
             return self.ordered_access(store, [STLRB_W, STLRH_W, STLR_W, STLR_X], self.or_zero(value));
         }
+        if self.store_lane(store).is_some() {
+            return;
+        }
         match self.constant(value) {
             Some(bits) if ty.is_float() && ty.bits() <= 64 => value = self.new_constant(ty.to_integer(), bits),
             None if let Some([same]) =

@@ -17,17 +17,18 @@ mod float;
 mod memory;
 mod multiply;
 mod operand;
+pub mod vector;
 
 use std::ops::{Deref, DerefMut};
 
-use llc_ir::{Error, Result};
+use llc_ir::Result;
 use llc_isel::finalize::Bound;
 use llc_isel::select::Selector;
 use llc_isel::{Builder, Results, Selection};
 use llc_machine_ir::{Block, ClassId, Features, Inst, MachineFunction, Opcode, Operand, Point, Reg, Type, VReg, op};
 
 use crate::AArch64;
-use crate::features::STRICT_ALIGN;
+use crate::features::{NEON, STRICT_ALIGN};
 use crate::opcodes::{B_IF, Family, RET, Shape};
 use crate::registers::{FPR16, FPR32, FPR64, FPR128, GPR32, GPR64};
 
@@ -66,8 +67,16 @@ impl Selection for AArch64 {
         bounds::of(function, inst)
     }
 
-    fn intrinsic(&self, _: &mut Builder, name: &str, _: &[VReg], _: &[Type]) -> Result<Results> {
-        Err(Error::unsupported(format_args!("the intrinsic 'llvm.{name}'")))
+    fn has_interleaved_access(&self, features: Features) -> bool {
+        features.contains(NEON)
+    }
+
+    fn interleaved_access(&self, access: Opcode, field: Type, fields: u32) -> Option<Opcode> {
+        vector::interleaved_access(access, field, fields)
+    }
+
+    fn intrinsic(&self, builder: &mut Builder, name: &str, arguments: &[VReg], results: &[Type]) -> Result<Results> {
+        vector::intrinsics::translate(builder, name, arguments, results)
     }
 }
 
@@ -79,11 +88,12 @@ impl Select<'_, '_> {
     fn instruction(&mut self, inst: Inst) -> Result<()> {
         match self.function[inst].opcode() {
             op::BRANCH_IF => self.branch(inst),
+            op::INTRINSIC => self.intrinsic(inst),
             op::RETURN => self.function.set_opcode(inst, RET),
             opcode if opcode > op::CMPXCHG => return self.control(inst),
             _ => match self.non_integer_type(inst) {
                 None => return self.integer_instruction(inst),
-                Some(ty) if ty.is_vector() => return Err(self.cannot_select(inst)),
+                Some(ty) if ty.is_vector() => return self.vector_instruction(inst),
                 Some(_) => return self.float_instruction(inst),
             },
         }

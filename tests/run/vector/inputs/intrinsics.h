@@ -1,13 +1,17 @@
 // Runs each intrinsic on many inputs, and prints a hash of what a group of them gives.
+#ifdef __x86_64__
 #include <immintrin.h>
+#endif
 #include <stdint.h>
 #include <stdio.h>
 #include <string.h>
 
 typedef union {
+#ifdef __x86_64__
   __m128i i;
   __m128 s;
   __m128d d;
+#endif
 #ifdef __AVX__
   __m256i wi;
   __m256 ws;

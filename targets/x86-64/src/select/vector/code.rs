@@ -3,7 +3,7 @@
 //! Loads and constants are left in registers here: the peephole pass folds those that have one use.
 
 use llc_isel::select::Selector;
-use llc_machine_ir::{Features, Leaf, Opcode, Operand, Type, VReg, op};
+use llc_machine_ir::{Features, Opcode, Operand, Type, VReg};
 use smallvec::SmallVec;
 
 use crate::features::AVX;
@@ -19,28 +19,6 @@ pub(super) struct Code<'a, 'f> {
 /// The form of an SSE opcode that a function with these features uses.
 pub(super) fn encoded(opcode: Opcode, features: Features) -> Opcode {
     opcode.vex_form().filter(|_| features.contains(AVX)).unwrap_or(opcode)
-}
-
-/// The register that has a value's bits, behind operations that change none of those that are defined.
-pub(super) fn holder(selector: &Selector, mut value: VReg) -> VReg {
-    const MOST_STEPS: usize = 6;
-    let function = &*selector.function;
-    let is_undefined = |value| function.leaf(value) == Some(Leaf::Undefined);
-    for _ in 0..MOST_STEPS {
-        let Some((opcode, def)) = selector.def(value).filter(|_| function.ty(value).is_vector()) else { break };
-        let (input, is_float) = (|index| function.vreg(def, index), function.ty(value).element().is_float());
-        value = match opcode {
-            op::BITCAST => input(1),
-            op::HALF if function.imm(def, 2) == 0 => input(1),
-            op::CONCAT if is_undefined(input(2)) => input(1),
-            op::INSERT_ELEMENT if is_float && is_undefined(input(1)) && function.constant(input(3)) == Some(0) => {
-                input(2)
-            }
-            op::BUILD_VECTOR if is_float && function.virtual_reads(def).skip(1).all(is_undefined) => input(1),
-            _ => break,
-        };
-    }
-    value
 }
 
 impl<'a, 'f> Code<'a, 'f> {
@@ -102,11 +80,11 @@ impl<'a, 'f> Code<'a, 'f> {
     }
 
     pub fn holder(&self, value: VReg) -> VReg {
-        holder(self.selector, value)
+        self.selector.holder(value)
     }
 
     pub fn is_undefined(&self, value: VReg) -> bool {
-        self.selector.function.leaf(value) == Some(Leaf::Undefined)
+        self.selector.is_undefined(value)
     }
 
     pub fn is(&self, value: VReg, constant: i64) -> bool {
@@ -123,10 +101,8 @@ impl<'a, 'f> Code<'a, 'f> {
 
     /// A constant, given the value of each byte.
     pub fn constant(&mut self, byte: impl Fn(usize) -> u8) -> VReg {
-        let ty = self.ty();
-        let word = |index: usize| u64::from_le_bytes(std::array::from_fn(|offset| byte(8 * index + offset)));
-        let words = self.selector.function.add_words((0..ty.lanes() as usize).map(word));
-        self.selector.function.new_leaf(ty, Leaf::Words(words))
+        let bytes: SmallVec<[u8; 32]> = (0..self.ty().bytes() as usize).map(byte).collect();
+        self.selector.new_vector(&bytes)
     }
 
     /// Each bit from `if_set` or `if_clear`, as that of `mask` is.

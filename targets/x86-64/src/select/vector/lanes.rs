@@ -1,8 +1,7 @@
 //! Moves between scalars and lanes, and the way into the shuffles.
 
-use llc_isel::bits::constant_bytes;
-use llc_machine_ir::{Inst, Type, VReg, op};
-use smallvec::{SmallVec, smallvec};
+use llc_isel::select::Lanes;
+use llc_machine_ir::{Inst, Type, VReg};
 
 use super::code::Code;
 use super::mask::{ANY, Mask, ZERO};
@@ -11,20 +10,9 @@ use super::table::lane_size;
 use crate::features::SSE41;
 use crate::opcodes::*;
 
-/// The scalars that go into a vector. The other lanes keep what they have.
-type Lanes = SmallVec<[Option<VReg>; 16]>;
-
 impl Code<'_, '_> {
     pub(super) fn select_shuffle(&mut self, inst: Inst) -> VReg {
-        let [result, first, second] = self.selector.operands(inst);
-        let (inputs, lanes) = ([first, second], self.selector.ty(result).lanes());
-        let pick = |lane: u32| match inputs[(lane / lanes) as usize] {
-            input if self.is_undefined(input) => ANY,
-            input if self.is(input, 0) => ZERO,
-            input if input == first => (lane % lanes) as u8,
-            _ => lane as u8,
-        };
-        let mask = self.selector.function.shuffle_mask(inst).map(|lane| lane.map_or(ANY, pick)).collect();
+        let (inputs, mask) = self.selector.shuffle_of(inst);
         if self.is_wide { self.shuffle_wide(inputs, &mask) } else { self.shuffle(inputs, &mask) }
     }
 
@@ -50,10 +38,7 @@ impl Code<'_, '_> {
     /// A `BUILD_VECTOR`, or an `INSERT_ELEMENT` together with the chain of them that leads to it.
     pub(super) fn assemble(&mut self, inst: Inst) -> VReg {
         let ty = self.selector.ty(self.selector.function.vreg(inst, 0));
-        let (mut base, mut lanes) = self.collect_lanes(inst, ty);
-        if base.is_none_or(|base| self.selector.is_leaf(base)) {
-            base = self.with_constant_lanes(base, &mut lanes, ty.element());
-        }
+        let (base, lanes) = self.selector.assembly_of(inst);
         let mut given = (0..).zip(&lanes).filter_map(|(lane, scalar)| Some((lane, (*scalar)?)));
         let Some((_, first)) = given.clone().next() else { return base.unwrap_or_else(|| self.zero()) };
         let count = given.clone().count();
@@ -72,44 +57,6 @@ impl Code<'_, '_> {
         let count = lanes.len() as u8;
         let mask = Mask::new(count, |lane| if lanes[usize::from(lane)].is_some() { lane } else { count + lane });
         base.map_or(built, |base| self.shuffle([built, base], &mask))
-    }
-
-    /// The vector that a chain starts from, if it is defined, and what is put in it.
-    fn collect_lanes(&self, mut inst: Inst, ty: Type) -> (Option<VReg>, Lanes) {
-        let function = &*self.selector.function;
-        let defined = |value: VReg| (!self.is_undefined(value)).then_some(value);
-        let mut lanes: Lanes = smallvec![None; ty.lanes() as usize];
-        while function[inst].opcode() == op::INSERT_ELEMENT {
-            let [_, vector, scalar, index] = function.vregs_of(inst);
-            let lane = &mut lanes[function.constant(index).expect("the index is legal") as usize];
-            *lane = lane.or(defined(scalar));
-            match self.selector.sole_def(vector) {
-                Some((op::INSERT_ELEMENT | op::BUILD_VECTOR, earlier)) => inst = earlier,
-                _ => return (defined(vector), lanes),
-            }
-        }
-        for (lane, scalar) in lanes.iter_mut().zip(function.virtual_reads(inst)) {
-            *lane = lane.or(defined(scalar));
-        }
-        (None, lanes)
-    }
-
-    /// Moves the constants among `lanes` into a base that is constant or undefined.
-    fn with_constant_lanes(&mut self, base: Option<VReg>, lanes: &mut Lanes, element: Type) -> Option<VReg> {
-        let (function, size) = (&*self.selector.function, element.bytes() as usize);
-        let constant = |lane: &Option<VReg>| function.constant((*lane)?);
-        if lanes.iter().all(|lane| lane.is_some() && constant(lane).is_none()) {
-            return None;
-        }
-        if lanes.iter().all(|lane| constant(lane).is_none()) {
-            return base;
-        }
-        let mut bytes = base.and_then(|base| constant_bytes(function, base)).unwrap_or_else(|| smallvec![0; 16]);
-        for (lane, bytes) in lanes.iter_mut().zip(bytes.chunks_mut(size)).filter(|(lane, _)| lane.is_some()) {
-            bytes.copy_from_slice(&constant(lane).unwrap_or(0).to_le_bytes()[..size]);
-            lane.take_if(|scalar| function.constant(*scalar).is_some());
-        }
-        Some(if bytes.iter().all(|&byte| byte == 0) { self.zero() } else { self.constant(|byte| bytes[byte]) })
     }
 
     /// Puts one scalar in all the lanes that are given.

@@ -3,7 +3,7 @@
 use llc_isel::bits::constant_bytes;
 use llc_machine_ir::{AccessFlags, Inst, MemoryAccess, Opcode, Operand, Reg, Type, VReg, op};
 
-use super::code::{Code, holder};
+use super::code::Code;
 use super::is_wide;
 use crate::features::{AVX2, SSE41};
 use crate::opcodes::*;
@@ -27,14 +27,14 @@ impl Select<'_, '_> {
             access.flags.contains(AccessFlags::NON_TEMPORAL) && access.align.bytes() >= self.ty(value).bytes().into()
         };
         let opcode = if self.function.access(store).is_some_and(streams) { MOVNTPS_M128_X } else { MOVUPS_M128_X };
-        let (opcode, holder) = (self.sized(opcode, value), holder(self, value));
+        let (opcode, holder) = (self.sized(opcode, value), self.holder(value));
         self.store_with(opcode, holder.into(), store);
     }
 
     /// Stores a scalar straight from the lane that it is extracted from.
     pub(in crate::select) fn store_lane(&mut self, store: Inst, value: VReg) -> Option<Inst> {
         let [vector, index] = self.sole_inputs(value, op::EXTRACT_ELEMENT)?;
-        let (ty, lane, holder) = (self.ty(value), self.constant(index)?, holder(self, vector));
+        let (ty, lane, holder) = (self.ty(value), self.constant(index)?, self.holder(vector));
         let opcode = match (ty.bytes(), lane) {
             (4, 0) => return Some(self.store_with(MOVSS_M32_X, holder.into(), store)),
             (8, _) => return Some(self.store_with([MOVSD_M64_X, MOVHPS_M64_X][lane as usize], holder.into(), store)),

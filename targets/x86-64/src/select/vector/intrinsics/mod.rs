@@ -1,15 +1,16 @@
 //! The intrinsics `llvm.x86.*`.
 //!
-//! Most are one instruction, and stay an `INTRINSIC` until selection: `results..., opcode, condition, arguments...`. Its
-//! operands are checked against the instruction table, since IR may declare an intrinsic with any type.
+//! Most are one instruction. Its operands are checked against the instruction table, since IR may declare an intrinsic
+//! with any type. The detail of the `INTRINSIC` is the condition that its last result tests, if any.
 
 mod composite;
 mod select;
 mod table;
 
-use llc_ir::{Error, Result};
+use llc_ir::Result;
+use llc_isel::intrinsic::{self, Arguments, Refusal, require};
 use llc_isel::{Builder, Results};
-use llc_machine_ir::{Bank, Features, Opcode, OpcodeInfo, Operand, OperandInfo, Properties, Type, VReg, op};
+use llc_machine_ir::{Bank, Opcode, OpcodeInfo, Operand, OperandInfo, Properties, Type, VReg, op};
 use smallvec::SmallVec;
 
 pub use self::select::select;
@@ -21,32 +22,17 @@ use crate::features::{self, AVX, F16C};
 use crate::opcodes::*;
 use crate::registers::{VECTOR, bank_of};
 
-type Arguments = SmallVec<[VReg; 5]>;
-
-/// Why an intrinsic cannot be translated.
-enum Refusal {
-    Unknown,
-    Signature,
-    Features(Features),
-}
-
 /// `name` is what follows `llvm.`.
 pub fn translate(builder: &mut Builder, name: &str, arguments: &[VReg], results: &[Type]) -> Result<Results> {
     let translated = name.strip_prefix("x86.").ok_or(Refusal::Unknown).and_then(|name| match table::find(name) {
         Some((opcode, form)) => from_table(builder, opcode, form, arguments, results),
         None => composite::translate(builder, name, arguments, results),
     });
-    translated.map_err(|refusal| match refusal {
-        Refusal::Unknown if name.starts_with("x86.avx512") => {
-            Error::unsupported(format_args!("the intrinsic 'llvm.{name}' of the target feature 'avx512f'"))
-        }
-        Refusal::Unknown => Error::unsupported(format_args!("the intrinsic 'llvm.{name}'")),
-        Refusal::Signature => Error::new(format!("the intrinsic 'llvm.{name}' is called with the wrong operands")),
-        Refusal::Features(missing) => {
-            let names = features::TABLE.names_of(missing).join("' and '");
-            Error::new(format!("the intrinsic 'llvm.{name}' needs the target feature '{names}', which is off"))
-        }
-    })
+    let refine = |refusal| match refusal {
+        Refusal::Unknown if name.starts_with("x86.avx512") => Refusal::Extension("avx512f"),
+        _ => refusal,
+    };
+    translated.map_err(|refusal| refine(refusal).explain(name, &features::TABLE))
 }
 
 fn from_table(
@@ -84,11 +70,6 @@ fn from_table(
     let opcode = opcode.wide_form().filter(|_| is_wide).unwrap_or(opcode);
     let condition = if let Form::Flag(condition, _) = form { Some(condition) } else { None };
     checked_machine(builder, opcode, condition, results, &arguments)
-}
-
-fn require(builder: &Builder, needed: Features) -> Result<(), Refusal> {
-    let missing = needed.without(builder.function.options.features);
-    if missing == Features::NONE { Ok(()) } else { Err(Refusal::Features(missing)) }
 }
 
 fn checked_machine(
@@ -143,15 +124,7 @@ fn machine(
     arguments: &[VReg],
 ) -> Results {
     let types = types.iter().copied().chain(condition.map(|_| Type::I8));
-    let results: Results = types.map(|ty| builder.function.new_value(ty)).collect();
-    let mut operands: SmallVec<[Operand; 10]> = results.iter().map(|&result| Operand::def(result)).collect();
-    operands.extend([Operand::Imm(opcode.0.into()), condition.map_or(Operand::None, Operand::from)]);
-    operands.extend(arguments.iter().map(|&argument| Operand::read(argument)));
-    let inst = builder.emit(op::INTRINSIC, &operands);
-    let effects = Properties::LOADS | Properties::STORES | Properties::SIDE_EFFECTS;
-    let effects = builder.function.opcode_info(opcode).properties & effects;
-    builder.function[inst].properties |= effects;
-    results
+    intrinsic::emit(builder, opcode, condition.map_or(Operand::None, Operand::from), types, arguments).1
 }
 
 pub(super) fn machine_value(builder: &mut Builder, opcode: Opcode, ty: Type, arguments: &[VReg]) -> VReg {

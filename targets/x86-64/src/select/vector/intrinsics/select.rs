@@ -1,21 +1,20 @@
 //! Turns an `INTRINSIC` into its instruction, with the copies for its implicit operands.
 
+use llc_isel::intrinsic::Parts;
 use llc_isel::select::Selector;
 use llc_machine_ir::{Inst, Opcode, Operand, OperandInfo, Properties, Type};
 use smallvec::SmallVec;
 
-use super::Arguments;
 use crate::address::Address;
 use crate::opcodes::*;
 use crate::registers::XMM;
-use crate::select::vector::code::{encoded, holder};
+use crate::select::vector::code::encoded;
 
 pub fn select(selector: &mut Selector, inst: Inst) {
     let function = &*selector.function;
-    let (results, arguments): (Arguments, Arguments) =
-        (function.virtual_defs(inst).collect(), function.virtual_reads(inst).collect());
-    let mut opcode = encoded(Opcode(function.imm(inst, results.len()) as u16), function.options.features);
-    let (info, condition) = (function.opcode_info(opcode), function.operands(inst)[results.len() + 1]);
+    let Parts { results, opcode, detail: condition, arguments } = Parts::of(function, inst);
+    let mut opcode = encoded(opcode, function.options.features);
+    let info = function.opcode_info(opcode);
     let (mut results, mut arguments) = (results.into_iter(), arguments.into_iter());
     let flag = condition.as_imm().and_then(|_| results.next_back());
     let carry = if info.properties.contains(Properties::READS_FLAGS) { arguments.next() } else { None };
@@ -23,7 +22,7 @@ pub fn select(selector: &mut Selector, inst: Inst) {
     while let Some(&operand) = info.operands.get(operands.len()) {
         let value = if let OperandInfo::Def(_) = operand { results.next() } else { arguments.next() };
         let value = value.expect("the operands have been checked");
-        let holder = holder(selector, value);
+        let holder = selector.holder(value);
         match (operand, selector.constant(value)) {
             (OperandInfo::Def(_), _) => operands.push(Operand::def(value)),
             (OperandInfo::Immediate, Some(number)) => operands.push(Operand::Imm(number & 0xff)),
