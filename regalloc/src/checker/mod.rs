@@ -19,7 +19,8 @@ use self::step::Machine;
 use crate::code::{first_exit, is_rematerializable};
 use crate::liveness::{Numbering, RangeBuilder, Recorder, Segment, covers};
 
-/// Runs an allocator, and checks its work if the function's options ask for that.
+/// Runs an allocator, and checks its work if the function's options ask for that. A fault is the compiler's own, and
+/// so a panic.
 pub(crate) fn checked(
     function: &mut MachineFunction,
     analyses: &Analyses,
@@ -27,7 +28,9 @@ pub(crate) fn checked(
 ) -> Result<Changed> {
     let original = function.options.verify.then(|| Original::of(function, analyses));
     allocate(function)?;
-    original.map_or(Ok(()), |original| original.check(function, analyses))?;
+    if let Some(Err(fault)) = original.map(|original| original.check(function, analyses)) {
+        panic!("{fault}");
+    }
     Ok(Changed::Instructions)
 }
 
