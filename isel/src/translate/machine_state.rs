@@ -6,6 +6,7 @@ use smallvec::smallvec;
 
 use super::Translator;
 use crate::Results;
+use crate::call::incoming_slot;
 
 const WORD: MemoryAccess = MemoryAccess::unknown(8, Align::at_least(8));
 
@@ -45,6 +46,12 @@ impl Translator<'_> {
                 let frame = self.frame_address(depth)?;
                 let address = self.builder.offset(frame, 8);
                 return Ok(Some(smallvec![self.builder.load(Type::I64, address, WORD)]));
+            }
+            Intrinsic::EhDwarfCfa => {
+                let first_argument = incoming_slot(builder, 0, 0, false);
+                let (start, offset) =
+                    (builder.slot_address(first_argument, 0), builder.resize(op::SEXT, Type::I64, operands[0]));
+                return Ok(Some(smallvec![builder.add(start, offset)]));
             }
             Intrinsic::EhUnwindInit => builder.function.frame.saves_all_registers = true,
             Intrinsic::StackProtector => {

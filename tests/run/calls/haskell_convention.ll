@@ -1,4 +1,5 @@
 ; All ten integer registers of the convention rotate, through a million jumps.
+; TARGET: x86_64
 ; OUT: 2 3 4 5 6 7 8 9 1 500000
 @format = private constant [40 x i8] c"%ld %ld %ld %ld %ld %ld %ld %ld %ld %g\0A\00"
 declare i32 @printf(ptr, ...)

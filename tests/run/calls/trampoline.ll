@@ -1,5 +1,4 @@
 ; A trampoline calls its function with the chain that it was given.
-; TARGET: x86_64
 ; EXIT: 42
 declare ptr @mmap(ptr, i64, i32, i32, i32, i64)
 

@@ -29,14 +29,26 @@ pub fn translate(builder: &mut Builder, intrinsic: Intrinsic, arguments: &[VReg]
             set_rounding(builder, arguments[0]);
             return Some(Results::new());
         }
-        Intrinsic::ClearCache => {
-            return library_call(builder, &AArch64, "__clear_cache", arguments, Type::VOID)
-                .ok()
-                .map(|_| Results::new());
-        }
+        Intrinsic::ClearCache => return clear_cache(builder, arguments),
+        Intrinsic::InitTrampoline => return write_trampoline(builder, arguments[0], arguments[1], arguments[2]),
         _ => return None,
     };
     Some(Results::from_slice(&[value]))
+}
+
+fn clear_cache(builder: &mut Builder, range: &[VReg]) -> Option<Results> {
+    library_call(builder, &AArch64, "__clear_cache", range, Type::VOID).ok().map(|_| Results::new())
+}
+
+/// Writes `ldr x15, chain; ldr x17, function; br x17`, and those two behind it.
+fn write_trampoline(builder: &mut Builder, start: VReg, function: VReg, chain: VReg) -> Option<Results> {
+    let [loads, jump] = [0x5800_00b1_5800_008f, 0xd61f_0220].map(|words| builder.constant(Type::I64, words));
+    let mut address = start;
+    for word in [loads, jump, chain, function] {
+        builder.store(word, address, MemoryAccess::unknown(8, Align::at_least(4)));
+        address = builder.offset(address, 8);
+    }
+    clear_cache(builder, &[start, address])
 }
 
 /// The second word of the frame record.
@@ -55,7 +67,9 @@ fn return_address(builder: &mut Builder) -> VReg {
 }
 
 fn read_system(builder: &mut Builder, register: i64) -> VReg {
-    builder.value(MRS, Type::I64, &[Operand::Imm(register)])
+    let value = builder.function.new_value(Type::I64);
+    builder.emit(READ_SYSTEM, &[Operand::def(value), Operand::Imm(register)]);
+    value
 }
 
 fn get_rounding(builder: &mut Builder) -> VReg {

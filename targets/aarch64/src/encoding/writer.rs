@@ -77,6 +77,7 @@ impl InstructionWriter for Writer {
                 self.conditional_branch(function, inst, stream)
             }
             CONSTANT_W | CONSTANT_X | ADDRESS | TLS_DESCRIPTOR_CALL => self.sequence(function, inst, stream),
+            READ_SYSTEM => self.put(function, MRS, function.operands(inst), stream),
             STRIP_SIGNATURE => self.put(function, XPACLRI, &[], stream),
             opcode @ (UPDATE_LOOP | EXCHANGE_LOOP | EXCHANGE_PAIR_LOOP | PROBE_DOWN_TO) => {
                 let symbol = stream.operand_value(function, Operand::Imm(0));

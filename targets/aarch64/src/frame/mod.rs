@@ -167,7 +167,8 @@ fn add_offset(function: &mut MachineFunction, point: Point, destination: PhysReg
         return;
     }
     for step in steps(offset) {
-        function.insert(point, ADD_IMM_X, &[destination.into(), base.into(), Operand::Imm(step)]);
+        let opcode = if step < 0 { SUB_IMM_X } else { ADD_IMM_X };
+        function.insert(point, opcode, &[destination.into(), base.into(), Operand::Imm(step.abs())]);
         base = destination;
     }
     if base != destination {

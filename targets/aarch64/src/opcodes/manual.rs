@@ -17,6 +17,8 @@ llc_machine_ir::define_opcodes! {
     /// `symbol`: the call through a descriptor, in the four instructions that linkers rewrite. It leaves in x0 the offset
     /// from the thread pointer of the symbol or, for a local dynamic reference, of its module's block.
     TLS_DESCRIPTOR_CALL [Immediate] CALL SIDE_EFFECTS WRITES_FLAGS VARIADIC { implicit_defs: &[X[0], X[1], LINK] };
+    /// `result, register`: `mrs` of a register that changes, but is not the flags.
+    READ_SYSTEM [Def(GENERAL), Immediate] SIDE_EFFECTS;
     /// `xpaclri`, which takes the signature off the address in the link register.
     STRIP_SIGNATURE [] { implicit_defs: &[LINK], implicit_uses: &[LINK] };
     /// `bytes`: see the generic instruction.

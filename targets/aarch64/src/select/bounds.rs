@@ -9,7 +9,8 @@ pub fn unchanged_bits(function: &MachineFunction, inst: Inst) -> Option<u32> {
     let low_field = || (function.imm(inst, 2) == 0).then(|| function.imm(inst, 3) as u32);
     match function[inst].opcode() {
         MOV_W => Some(32),
-        UBFX_W | UBFX_X => low_field(),
+        AND_IMM_W => Some((function.imm(inst, 2) as u32).trailing_ones()),
+        AND_IMM_X => Some(function.imm(inst, 2).trailing_ones()),
         SBFX_W | SBFX_X => low_field().map(|bits| bits - 1),
         _ => None,
     }
@@ -28,6 +29,8 @@ pub fn of(function: &MachineFunction, inst: Inst) -> Bound {
         MOV_IMM_W | CONSTANT_W => (32 - number(1).leading_zeros(), Sources::None),
         AND_IMM_W => (32 - number(2).leading_zeros(), Sources::None),
         AND_IMM_X => (64 - function.imm(inst, 2).leading_zeros(), Sources::None),
+        LSR_IMM_W => (32 - number(2), Sources::None),
+        LSR_IMM_X => (64 - number(2), Sources::None),
         MOV_W | LSR_W => (32, Sources::One(first(), 0)),
         AND_W => (32, Sources::Smaller(first(), second())),
         AND_X => (64, Sources::Smaller(first(), second())),

@@ -1,6 +1,7 @@
 //! Zero and sign extension, from registers, memory and flags.
 
-use llc_machine_ir::{Hints, Inst, Type, VReg, op};
+use llc_isel::bits::low_mask;
+use llc_machine_ir::{Hints, Inst, Properties, Type, VReg, op};
 
 use super::memory::{loads, signed_loads};
 use super::{Select, number};
@@ -10,7 +11,21 @@ impl Select<'_, '_> {
     pub(super) fn extension(&mut self, inst: Inst) {
         let ([result, value], data) = (self.operands(inst), self.function[inst]);
         let is_signed = data.opcode() == op::SEXT && !data.hints.contains(Hints::NON_NEGATIVE);
-        self.extend(result, value, self.ty(value).bits(), is_signed);
+        if !is_signed || self.extend_shared_load(result, value).is_none() {
+            self.extend(result, value, self.ty(value).bits(), is_signed);
+        }
+    }
+
+    /// Lets a load that has other users extend the sign. They take the low bits of that.
+    fn extend_shared_load(&mut self, result: VReg, value: VReg) -> Option<()> {
+        let (_, load) = self.def(value).filter(|&(opcode, _)| opcode == op::LOAD && self.use_count(value) > 1)?;
+        if self.function[load].has(Properties::SIDE_EFFECTS) || !self.function.options.optimizes() {
+            return None;
+        }
+        self.replace_load(signed_loads(self.ty(value).bits(), self.ty(result)), result, load, 0);
+        self.in_place_of(load, |selector| selector.copy(value, result));
+        self.function.remove(load);
+        Some(())
     }
 
     /// `result` is the low `bits` bits of `value`.
@@ -43,7 +58,20 @@ impl Select<'_, '_> {
         let is_wide = start + bits > 32 || (is_signed && self.ty(result).bits() > 32);
         let opcode = [[UBFX_W, UBFX_X], [SBFX_W, SBFX_X]][usize::from(is_signed)][usize::from(is_wide)];
         match (start, bits, is_signed) {
+            (0, 64, _) => self.define(op::COPY, result, &[value.into()]),
             (0, 32, false) => self.define(MOV_W, result, &[value.into()]),
+            (0, _, false) => {
+                let masking = if is_wide { AND_IMM_X } else { AND_IMM_W };
+                self.define(masking, result, &[value.into(), number(low_mask(bits) as i64)])
+            }
+            (1.., ..) if start + bits == if is_wide { 64 } else { 32 } => {
+                let shifts = [[LSR_IMM_W, LSR_IMM_X], [ASR_IMM_W, ASR_IMM_X]];
+                self.define(
+                    shifts[usize::from(is_signed)][usize::from(is_wide)],
+                    result,
+                    &[value.into(), number(start)],
+                )
+            }
             _ => self.define(opcode, result, &[value.into(), number(start), number(bits)]),
         };
     }

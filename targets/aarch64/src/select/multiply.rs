@@ -26,7 +26,7 @@ impl Select<'_, '_> {
     pub(super) fn multiply_add(&mut self, result: VReg, addend: VReg, product: VReg, subtracts: bool) -> Option<Inst> {
         let [left, right] = self.sole_inputs(product, op::MUL)?;
         let long = self.long_factors(left, right);
-        if long.is_none() && self.constant(right).and_then(as_shifted_sum).is_some() {
+        if long.is_none() && self.constant(right).and_then(as_shifted_sum).is_some_and(|(_, twos)| twos == 0) {
             return None;
         }
         let addend = self.or_zero(addend);

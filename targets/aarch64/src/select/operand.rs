@@ -133,7 +133,14 @@ impl Select<'_, '_> {
             32 if self.ty(value).bits() > 32 => [Shift::Uxtw, Shift::Sxtw],
             _ => return None,
         };
-        self.sole_load(inner).is_none().then_some((inner, if is_signed { signed } else { unsigned }))
+        let is_free = if is_signed { self.sole_load(inner).is_some() } else { self.is_loaded(inner, bits) };
+        (!is_free).then_some((inner, if is_signed { signed } else { unsigned }))
+    }
+
+    /// Whether a load can give the low `bits` bits of a value with zeros above them.
+    fn is_loaded(&self, value: VReg, bits: u32) -> bool {
+        self.sole_load(value).is_some()
+            || (matches!(self.def(value), Some((op::LOAD, _))) && self.ty(value).bits() == bits)
     }
 
     /// `n`, for the constant whose low `n` bits are set.

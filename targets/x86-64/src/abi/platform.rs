@@ -1,7 +1,6 @@
 //! The generic intrinsics whose code is particular to x86-64 and Linux.
 
 use llc_ir::Intrinsic;
-use llc_isel::call::incoming_slot;
 use llc_isel::{Builder, Results};
 use llc_machine_ir::{
     AccessFlags, Align, FunctionAttributes, MemoryAccess, Opcode, Operand, PhysReg, Properties, Slot, SlotKind, Type,
@@ -25,12 +24,6 @@ pub fn translate(builder: &mut Builder, intrinsic: Intrinsic, arguments: &[VReg]
         Intrinsic::AddressOfReturnAddress => {
             let slot = return_address_slot(builder);
             builder.slot_address(slot, 0)
-        }
-        Intrinsic::EhDwarfCfa => {
-            let first_argument = incoming_slot(builder, 0, 0, false);
-            let start = builder.slot_address(first_argument, 0);
-            let offset = builder.resize(op::SEXT, Type::I64, arguments[0]);
-            builder.add(start, offset)
         }
         // Reading the canary anew each time keeps it out of spill slots, where an overrun could reach it.
         Intrinsic::StackGuard => load_from_thread(builder, CANARY_OFFSET, AccessFlags::VOLATILE),

@@ -43,6 +43,9 @@ typedef struct { _Alignas(32) long word; } aligned;
     a + c + d == 10 && b == WIDE(2, 3) && e == WIDE(6, 7) && f == 8 && g == 9 && h == WIDE(10, 11), e, r == WIDE(6, 7)) \
   X(extended, _Complex long double, (int a, long double b, double c, long double d), (1, 0.1L, 2, 0.3L), \
     a == 1 && b == 0.1L && c == 2 && d == 0.3L, __builtin_complex(b, d), __real__ r == 0.1L && __imag__ r == 0.3L) \
+  X(blocks, triple, (triple a, triple b, triple c, float d, triple e, long f, long g, long h, long i, long j, long k, long l, mixed m, long n), \
+    ((triple){1, 2, 3}, (triple){4, 5, 6}, (triple){7, 8, 9}, 10, (triple){11, 12, 13}, 1, 2, 3, 4, 5, 6, 7, (mixed){8, 9}, 10), \
+    a.x + b.z == 7 && c.x == 7 && c.z == 9 && d == 10 && e.y == 12 && l == 7 && m.real == 8 && m.count == 9 && n == 10, e, r.z == 13) \
   X(over_aligned, int, (large a, aligned b), ((large){{1}}, (aligned){2}), a.words[0] == 1 && b.word == 2, 3, r == 3)
 #else
 #define WIDE_CASES(X)
