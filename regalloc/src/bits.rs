@@ -9,29 +9,47 @@ pub(crate) struct Bits {
     row_length: usize,
 }
 
+/// The words of a row that a segment touches, and its bits in the first and in the last of them.
+#[derive(Clone, Copy)]
+struct Window {
+    low: usize,
+    high: usize,
+    head: u64,
+    tail: u64,
+}
+
+impl Window {
+    #[inline(always)]
+    fn of(segment: Segment) -> Window {
+        let last = segment.end - 1;
+        let (head, tail) = (!0 << (segment.start % 64), !0 >> (63 - last % 64));
+        Window { low: segment.start as usize / 64, high: last as usize / 64, head, tail }
+    }
+}
+
 impl Bits {
     pub fn new(rows: usize, end: Position) -> Bits {
         let row_length = (end as usize).div_ceil(64);
         Bits { words: vec![0; rows * row_length], row_length }
     }
 
-    /// The index of each word that a segment touches, with the segment's bits in it.
-    #[inline]
-    fn masks(&self, row: usize, segment: Segment) -> impl DoubleEndedIterator<Item = (usize, u64)> + use<> {
-        let (base, last) = (row * self.row_length, segment.end - 1);
-        let (low, high) = (base + segment.start as usize / 64, base + last as usize / 64);
-        let (head, tail) = (!0u64 << (segment.start % 64), !0u64 >> (63 - last % 64));
-        (low..high + 1).map(move |at| (at, (if at == low { head } else { !0 }) & (if at == high { tail } else { !0 })))
+    #[inline(always)]
+    fn update(&mut self, row: usize, segment: Segment, change: impl Fn(&mut u64, u64)) {
+        let (Window { low, high, mut head, tail }, base) = (Window::of(segment), row * self.row_length);
+        for index in low..high {
+            change(&mut self.words[base + index], std::mem::replace(&mut head, !0));
+        }
+        change(&mut self.words[base + high], head & tail);
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn set(&mut self, row: usize, segment: Segment) {
-        self.masks(row, segment).for_each(|(index, mask)| self.words[index] |= mask);
+        self.update(row, segment, |word, mask| *word |= mask);
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn clear(&mut self, row: usize, segment: Segment) {
-        self.masks(row, segment).for_each(|(index, mask)| self.words[index] &= !mask);
+        self.update(row, segment, |word, mask| *word &= !mask);
     }
 
     /// Adds the only row of `other` to a row.
@@ -39,20 +57,32 @@ impl Bits {
         self.words[row * self.row_length..].iter_mut().zip(&other.words).for_each(|(word, bits)| *word |= bits);
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn any(&self, row: usize, segment: Segment) -> bool {
-        self.masks(row, segment).any(|(index, mask)| self.words[index] & mask != 0)
+        self.first(row, segment).is_some()
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn first(&self, row: usize, segment: Segment) -> Option<Position> {
-        let (index, mask) = self.masks(row, segment).find(|&(index, mask)| self.words[index] & mask != 0)?;
-        Some(64 * (index - row * self.row_length) as u32 + (self.words[index] & mask).trailing_zeros())
+        let (Window { mut low, high, head, tail }, base) = (Window::of(segment), row * self.row_length);
+        let mut bits = self.words[base + low] & head;
+        while low < high && bits == 0 {
+            low += 1;
+            bits = self.words[base + low];
+        }
+        bits &= if low == high { tail } else { !0 };
+        (bits != 0).then(|| 64 * low as u32 + bits.trailing_zeros())
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn last(&self, row: usize, segment: Segment) -> Option<Position> {
-        let (index, mask) = self.masks(row, segment).rfind(|&(index, mask)| self.words[index] & mask != 0)?;
-        Some(64 * (index - row * self.row_length) as u32 + (self.words[index] & mask).ilog2())
+        let (Window { low, mut high, head, tail }, base) = (Window::of(segment), row * self.row_length);
+        let mut bits = self.words[base + high] & tail;
+        while low < high && bits == 0 {
+            high -= 1;
+            bits = self.words[base + high];
+        }
+        bits &= if low == high { head } else { !0 };
+        bits.checked_ilog2().map(|bit| 64 * high as u32 + bit)
     }
 }

@@ -27,7 +27,7 @@ pub fn run(function: &mut MachineFunction, analyses: &mut Analyses) -> Changed {
     if function.attributes.contains(FunctionAttributes::CALLS_RETURNS_TWICE) {
         return Changed::Nothing;
     }
-    let (mut recorder, mut copies) = (Recorder::with_capacity(2 * function.inst_count()), Vec::new());
+    let (mut recorder, mut copies) = (Recorder::new(function.vregs.len()), Vec::new());
     let numbering = Numbering::of(function, analyses, |_, position, inst| {
         recorder.add_operands(function, position, inst);
         if function[inst].opcode() == op::COPY
@@ -42,7 +42,7 @@ pub fn run(function: &mut MachineFunction, analyses: &mut Analyses) -> Changed {
     }
     rank(function, analyses, &numbering, &mut copies);
 
-    let occurrences = recorder.finish(function.vregs.len());
+    let occurrences = recorder.finish();
     let limits = function.options.limits;
     let mut coalescer = Coalescer {
         function,

@@ -7,8 +7,8 @@
 
 use llc_ir::Statistic;
 use llc_machine_ir::{
-    Analyses, Block, Changed, EdgeKind, Inst, MachineFunction, Operand, PhysReg, PhysicalLiveness, Properties,
-    RegOperand, Role, Slot, Units, op,
+    Analyses, Block, Changed, EdgeKind, Inst, MachineFunction, Operand, PhysReg, Properties, RegOperand, Role, Slot,
+    Units, op,
 };
 use smallvec::SmallVec;
 
@@ -20,19 +20,14 @@ const REMEMBERED: usize = 8;
 /// How far back the definition of a copy's source is sought.
 const SEARCH_LIMIT: usize = 8;
 
-pub fn run(function: &mut MachineFunction, analyses: &mut Analyses) -> Changed {
+pub fn run(function: &mut MachineFunction, _: &mut Analyses) -> Changed {
     let mut sweep =
         Sweep { reserved: function.target.reserved(function), known: SmallVec::new(), removed: 0, forwarded: 0 };
-    let mut with_copies = Vec::new();
     for index in 0..function.layout.len() {
         let block = function.layout[index];
         if sweep.forwards(function, block) {
-            with_copies.push(block);
+            sweep.backwards(function, block);
         }
-    }
-    if !with_copies.is_empty() {
-        let liveness = PhysicalLiveness::of(function, analyses.cfg(function));
-        with_copies.into_iter().for_each(|block| sweep.backwards(function, block, &liveness));
     }
     function.statistics.add(&REMOVED, sweep.removed);
     function.statistics.add(&FORWARDED, sweep.forwarded);
@@ -55,6 +50,7 @@ struct Move {
 }
 
 impl Move {
+    #[inline]
     fn of(function: &MachineFunction, inst: Inst) -> Option<Move> {
         let operands = function.operands(inst);
         let (to, from) = match function[inst].opcode() {
@@ -84,9 +80,9 @@ struct Sweep {
 }
 
 impl Sweep {
-    /// Returns whether the block still has copies.
+    /// Returns whether it changed something, which is what leaves copies unread.
     fn forwards(&mut self, function: &mut MachineFunction, block: Block) -> bool {
-        let mut has_copies = false;
+        let before = self.removed + self.forwarded;
         self.known.clear();
         function.edit_forwards(block, |function, inst| {
             if !self.known.is_empty() {
@@ -104,10 +100,9 @@ impl Sweep {
                     self.known.remove(0);
                 }
                 self.known.push(current);
-                has_copies |= function[inst].opcode() == op::COPY;
             }
         });
-        has_copies
+        self.removed + self.forwarded > before
     }
 
     /// Bytes beyond those of a copy are undefined, so its source serves any reader.
@@ -159,19 +154,22 @@ impl Sweep {
         self.known.retain(|it| !it.units.intersects(written) && !is_stored(it.to) && !is_stored(it.from));
     }
 
-    fn backwards(&mut self, function: &mut MachineFunction, block: Block, liveness: &PhysicalLiveness) {
-        // What an edge from the middle of the block needs counts as read all along.
-        let early_edges = function[block].successors().iter().filter(|edge| edge.kind != EdgeKind::Branch);
-        let always = early_edges.fold(self.reserved, |live, edge| live | liveness.live_in(edge.to));
-        let (mut live, mut cursor) = (liveness.live_out(function, block), function[block].last());
+    /// Whatever a block leaves in a register counts as read by its successors: knowing better gains almost nothing.
+    fn backwards(&mut self, function: &mut MachineFunction, block: Block) {
+        let edges = function[block].successors();
+        if edges.iter().any(|edge| edge.kind != EdgeKind::Branch) {
+            return;
+        }
+        let mut live = if edges.is_empty() { Units::NONE } else { !Units::NONE };
+        let (reserved, mut cursor) = (self.reserved, function[block].last());
         while let Some(inst) = cursor {
             cursor = function[inst].previous();
             let (reads, writes) = function.physical_effects(inst);
             let is_needless = matches!(function[inst].opcode(), op::COPY | op::RELOAD)
-                && !writes.intersects(live | always)
+                && !writes.intersects(live | reserved)
                 || function[inst].opcode() == op::COPY
-                    && !reads.intersects(live | always)
-                    && !writes.intersects(always)
+                    && !reads.intersects(live | reserved)
+                    && !writes.intersects(reserved)
                     && redirect_source(function, inst, reads | writes);
             if is_needless {
                 function.remove(inst);

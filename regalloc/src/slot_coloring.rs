@@ -25,7 +25,7 @@ pub fn run(function: &mut MachineFunction, analyses: &mut Analyses) -> Changed {
     if slots.len() < 2 || function.attributes.contains(FunctionAttributes::CALLS_RETURNS_TWICE) {
         return Changed::Nothing;
     }
-    let mut recorder = Recorder::with_capacity(4 * slots.len());
+    let mut recorder = Recorder::new(function.frame.slots.len());
     let numbering = Numbering::of(function, analyses, |_, position, inst| {
         let data = &function[inst];
         if data.has(Properties::LOADS | Properties::STORES)
@@ -37,7 +37,7 @@ pub fn run(function: &mut MachineFunction, analyses: &mut Analyses) -> Changed {
             recorder.add(slot, position, if writes { reads | Access::WRITE } else { reads });
         }
     });
-    let occurrences = recorder.finish(function.frame.slots.len());
+    let occurrences = recorder.finish();
     slots.retain(|&slot| !occurrences.of(slot).is_empty());
     slots.sort_by_key(|&slot| Reverse(occurrences.of(slot).len()));
 

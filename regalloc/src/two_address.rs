@@ -199,7 +199,41 @@ impl Chooser<'_> {
         if let Some((destination, source)) = destination.and_then(|it| it.reg.as_virtual()).zip(source) {
             self.facts[destination].origin = self.origin(source.reg);
         }
-        self.repeat_constant(function, copy);
+        if !self.repeat_constant(function, copy) {
+            self.sink_source(function, copy);
+        }
+    }
+
+    /// Moves the definition of a copy's source behind the last reads of the destination's old value, so that the two
+    /// no longer interfere. That is the increment of a variable whose old value is still used.
+    fn sink_source(&self, function: &mut MachineFunction, copy: Inst) {
+        const SEARCH_LIMIT: usize = 16;
+        let operands = function.operands(copy);
+        let Some((destination, source)) = operands[0].as_virtual().zip(operands[1].virtual_read()) else { return };
+        let facts = &self.facts[source];
+        let is_alone = facts.reads == 1 && facts.definitions == 1 && !facts.is_tied;
+        let Some(definition) = function.def(source).filter(|_| is_alone) else { return };
+        let bound = Properties::OBSERVABLE | Properties::LOADS | Properties::READS_FLAGS | Properties::WRITES_FLAGS;
+        let is_plain = |operand: &Operand| operand.as_reg().is_none() || operand.virtual_read().is_some();
+        if function[definition].has(bound) || !function.operands(definition)[1..].iter().all(is_plain) {
+            return;
+        }
+        let mut is_useful = false;
+        for inst in std::iter::successors(function[copy].previous(), |&it| function[it].previous()).take(SEARCH_LIMIT) {
+            if inst == definition {
+                if is_useful {
+                    function.move_to(definition, Point::Before(copy));
+                }
+                return;
+            }
+            let overwrites = |written: VReg| function.virtual_reads(definition).any(|read| read == written);
+            if function[inst].has(Properties::CALL | Properties::SIDE_EFFECTS)
+                || function.virtual_defs(inst).any(overwrites)
+            {
+                return;
+            }
+            is_useful |= function.virtual_reads(inst).any(|read| read == destination);
+        }
     }
 
     /// Replaces a copy with the cheap instruction that defines its source, which goes once nothing reads it.

@@ -59,12 +59,12 @@ impl Original {
             let (opcode, bytes) = (function[id].opcode(), function[id].bytes);
             OriginalInst { id, opcode, operands: function.operands(id).to_vec(), bytes }
         };
-        let (mut recorder, mut insts) = (Recorder::with_capacity(0), SecondaryMap::<Block, Vec<_>>::new());
+        let (mut recorder, mut insts) = (Recorder::new(function.vregs.len()), SecondaryMap::<Block, Vec<_>>::new());
         let numbering = Numbering::of(function, analyses, |span, position, inst| {
             recorder.add_operands(function, position, inst);
             insts[span.block].push(record(inst));
         });
-        let occurrences = recorder.finish(function.vregs.len());
+        let occurrences = recorder.finish();
         let (mut ranges, mut constants) = (SecondaryMap::new(), SecondaryMap::new());
         let mut builder = RangeBuilder::new(&numbering, Limits::Normal);
         for value in function.vregs.keys() {

@@ -81,8 +81,12 @@ impl<'a> Machine<'a> {
         let needed = widths.min().unwrap_or(original.bytes);
         let facts = self.state.of_value(source);
         self.state.forget_value(result);
-        for fact in facts.into_iter().filter(|fact| fact.bytes >= needed) {
-            self.state.add(Fact { value: result, bytes: WHOLE, ..fact });
+        for fact in facts {
+            self.state.add(Fact {
+                value: result,
+                bytes: if fact.bytes >= needed { WHOLE } else { fact.bytes },
+                ..fact
+            });
         }
     }
 

@@ -11,6 +11,11 @@ use crate::liveness::{Occurrence, Segment};
 
 /// What saving and restoring a callee-saved register costs, in loads at the entry.
 const FIRST_USE_COST: f32 = 1.0;
+/// A value does not take an unused callee-saved register if it is accessed less often than this,
+const CHEAP_TRAFFIC: f32 = 1.0;
+/// or lives across no more calls than this, which run less often than that.
+const MOST_COLD_CALLS: usize = 2;
+const COLD_CALLS: f32 = 0.45;
 /// No more pieces than this are evicted for one that could be split instead.
 const MOST_VICTIMS: usize = 12;
 /// No more pieces than this, each of no more positions than that, change their register to save another's copy.
@@ -20,6 +25,13 @@ const LARGEST_DISPLACED: u32 = 2048;
 /// Registers on the other side of a piece's copies, each with the frequency of those copies, the best first.
 type Hints = SmallVec<[(PhysReg, f32); 4]>;
 type Victims = SmallVec<[PieceId; 4]>;
+
+pub(super) enum Outcome {
+    Placed,
+    /// The only free registers would have to be saved, which costs more than splitting the piece.
+    BetterSplit,
+    NoRoom,
+}
 
 /// What a piece may evict.
 #[derive(Clone, Copy)]
@@ -32,26 +44,29 @@ pub(super) struct Claim {
 impl Allocator<'_> {
     /// Gives the piece a register if it can have one.
     #[inline]
-    pub(super) fn place(&mut self, id: PieceId) -> bool {
+    pub(super) fn place(&mut self, id: PieceId) -> Outcome {
         if self.pieces[id].has_copies && self.follow_hints(id) {
-            return true;
+            return Outcome::Placed;
         }
-        let piece = self.pieces[id];
-        let segments = self.pieces.segments(id);
-        let mut free = self.candidates(piece.value).filter(|&register| self.matrix.is_free(register, segments));
-        let Some(first) = free.next() else {
-            return self.evict_for(id, Claim { weight: piece.weight, displaces_idle: false });
-        };
-        let register = match self.is_unsaved(first) {
-            false => first,
-            true => match free.find(|&register| !self.is_unsaved(register)) {
-                Some(register) => register,
-                None if self.is_cheaper_in_memory(id) => return false,
-                None => first,
-            },
-        };
-        self.assign(id, register);
-        true
+        let (segments, mut unsaved) = (self.pieces.segments(id), None);
+        for register in self.candidates(self.pieces[id].value) {
+            if !self.matrix.is_free(register, segments) {
+                continue;
+            }
+            if !self.is_unsaved(register) {
+                self.assign(id, register);
+                return Outcome::Placed;
+            }
+            unsaved = unsaved.or(Some(register));
+        }
+        let claim = Claim { weight: self.pieces[id].weight, displaces_idle: false };
+        match unsaved {
+            Some(_) if self.is_cheaper_in_memory(id) => return Outcome::BetterSplit,
+            Some(register) => self.assign(id, register),
+            None if self.evict_for(id, claim) => {}
+            None => return Outcome::NoRoom,
+        }
+        Outcome::Placed
     }
 
     #[inline]
@@ -86,27 +101,36 @@ impl Allocator<'_> {
         if self.is_unsaved(register) && !self.function.optimizes_for_size() { FIRST_USE_COST } else { 0.0 }
     }
 
-    /// Whether a slot costs the piece less than saving one more register would.
+    /// Whether a slot costs the piece less than saving one more register would: all along, or around a few calls.
     fn is_cheaper_in_memory(&self, id: PieceId) -> bool {
         let piece = &self.pieces[id];
+        if piece.kind != Kind::Whole || self.function.optimizes_for_size() {
+            return false;
+        }
         let accesses = self.pieces.occurrences(id).iter().filter(|it| it.reads() || !piece.is_constant);
-        piece.kind == Kind::Whole
-            && !self.function.optimizes_for_size()
-            && accesses.map(|it| self.frequency(it.position())).sum::<f32>() < FIRST_USE_COST
+        if accesses.map(|it| self.frequency(it.position())).sum::<f32>() < CHEAP_TRAFFIC {
+            return true;
+        }
+        let mut crossed = self.pieces.segments(id).iter().flat_map(|segment| {
+            let later = &self.calls[self.calls.partition_point(|&call| call < segment.start)..];
+            later.iter().take_while(|&&call| call < segment.end)
+        });
+        let frequency: f32 = crossed.by_ref().take(MOST_COLD_CALLS).map(|&call| self.frequency(call)).sum();
+        frequency > 0.0 && frequency < COLD_CALLS && crossed.next().is_none()
     }
 
     pub(super) fn hints(&self, id: PieceId) -> Hints {
-        let mut hints = Hints::new();
+        let (mut hints, class) =
+            (Hints::new(), self.function.registers.class(self.function.class(self.pieces[id].value)));
         let other_side = |copy: &Occurrence| self.copy_sides[copy.start() as usize ^ 1];
         for copy in self.pieces.occurrences(id).iter().filter(|it| it.is_copy()) {
-            let Some(register) = other_side(copy) else { continue };
+            let Some(register) = other_side(copy).filter(|other| class.registers.contains(other)) else { continue };
             let frequency = self.frequency(copy.position());
             match hints.iter_mut().find(|(known, _)| *known == register) {
                 Some((_, sum)) => *sum += frequency,
                 None => hints.push((register, frequency)),
             }
         }
-        hints.retain(|(hint, _)| self.candidates(self.pieces[id].value).any(|register| register == *hint));
         hints.sort_by(|one, other| other.1.total_cmp(&one.1));
         hints
     }

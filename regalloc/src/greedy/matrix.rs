@@ -5,17 +5,17 @@
 
 use std::ops::ControlFlow;
 
-use llc_machine_ir::{PhysReg, RegisterInfo, Units};
-use smallvec::SmallVec;
+use llc_machine_ir::{PhysReg, RegisterInfo};
 
 use super::piece::PieceId;
 use crate::bits::Bits;
 use crate::liveness::{Position, Segment};
 
 pub(super) struct Matrix {
-    /// The units of each register.
-    units: Vec<SmallVec<[u8; 8]>>,
-    /// Where the code names a unit or a call destroys it.
+    registers: &'static RegisterInfo,
+    /// For each register with just one unit, that unit: walking a set of 128 costs more than the test itself.
+    only_units: Vec<Option<u8>>,
+    /// Where a unit is reserved, named by the code, or destroyed by a call.
     fixed: Bits,
     /// That, and where a piece has it.
     taken: Bits,
@@ -27,10 +27,13 @@ pub(super) struct Matrix {
 }
 
 impl Matrix {
-    pub fn new(registers: &RegisterInfo, fixed: Bits, end: Position) -> Matrix {
-        let numbers = |units: Units| units.iter().map(|unit| unit as u8).collect();
+    pub fn new(registers: &'static RegisterInfo, fixed: Bits, end: Position) -> Matrix {
+        let units = registers.registers.iter().map(|register| register.units.0);
         Matrix {
-            units: registers.registers.iter().map(|register| numbers(register.units)).collect(),
+            registers,
+            only_units: units
+                .map(|bits| (bits & bits.wrapping_sub(1) == 0 && bits != 0).then(|| bits.ilog2() as u8))
+                .collect(),
             taken: fixed.clone(),
             fixed,
             lasts: Bits::new(registers.unit_count, end),
@@ -39,30 +42,57 @@ impl Matrix {
         }
     }
 
-    #[inline]
-    fn units(&self, register: PhysReg) -> impl Iterator<Item = usize> {
-        self.units[usize::from(register.0)].iter().map(|&unit| usize::from(unit))
+    #[inline(always)]
+    fn all_units(&self, register: PhysReg, mut holds: impl FnMut(usize) -> bool) -> bool {
+        match self.only_units[usize::from(register.0)] {
+            Some(unit) => holds(unit.into()),
+            None => self.registers.units(register).iter().all(holds),
+        }
     }
 
-    #[inline]
+    #[inline(always)]
+    fn is_clear(&self, bits: &Bits, register: PhysReg, segments: &[Segment]) -> bool {
+        self.all_units(
+            register,
+            #[inline(always)]
+            |unit| {
+                for &segment in segments {
+                    if bits.any(unit, segment) {
+                        return false;
+                    }
+                }
+                true
+            },
+        )
+    }
+
+    #[inline(always)]
     pub fn is_free(&self, register: PhysReg, segments: &[Segment]) -> bool {
-        !self.units(register).any(|unit| segments.iter().any(|&segment| self.taken.any(unit, segment)))
+        self.is_clear(&self.taken, register, segments)
     }
 
     /// Whether evicting pieces could free the register.
     #[inline]
     pub fn can_be_freed(&self, register: PhysReg, segments: &[Segment]) -> bool {
-        !self.units(register).any(|unit| segments.iter().any(|&segment| self.fixed.any(unit, segment)))
+        self.is_clear(&self.fixed, register, segments)
     }
 
     /// From the first to the last position of the segment at which the register is taken.
     #[inline]
     pub fn taken_within(&self, register: PhysReg, segment: Segment) -> Option<Segment> {
-        let of_unit =
-            |unit| Some(Segment { start: self.taken.first(unit, segment)?, end: self.taken.last(unit, segment)? + 1 });
-        let hull =
-            |one: Segment, other: Segment| Segment { start: one.start.min(other.start), end: one.end.max(other.end) };
-        self.units(register).filter_map(of_unit).reduce(hull)
+        let mut hull = Segment { start: Position::MAX, end: 0 };
+        self.all_units(
+            register,
+            #[inline(always)]
+            |unit| {
+                if let Some(first) = self.taken.first(unit, segment) {
+                    let last = self.taken.last(unit, segment).unwrap_or(first);
+                    hull = Segment { start: hull.start.min(first), end: hull.end.max(last + 1) };
+                }
+                true
+            },
+        );
+        (hull.end > 0).then_some(hull)
     }
 
     /// Visits the pieces that hold a register that [can be freed](Matrix::can_be_freed), some more than once.
@@ -73,7 +103,7 @@ impl Matrix {
         segments: &[Segment],
         mut visit: impl FnMut(PieceId) -> ControlFlow<()>,
     ) -> ControlFlow<()> {
-        for unit in self.units(register) {
+        for unit in self.registers.units(register).iter() {
             let mut done = 0;
             for segment in segments {
                 while done < segment.end
@@ -90,10 +120,10 @@ impl Matrix {
 
     #[inline]
     pub fn take(&mut self, register: PhysReg, segments: &[Segment], piece: PieceId) {
-        for unit in self.units[usize::from(register.0)].iter().map(|&unit| usize::from(unit)) {
+        for unit in self.registers.units(register).iter() {
             let owners = &mut self.owners[unit];
             if owners.is_empty() {
-                owners.resize(self.end as usize, piece);
+                *owners = vec![piece; self.end as usize];
             }
             for &segment in segments {
                 self.taken.set(unit, segment);
@@ -104,7 +134,7 @@ impl Matrix {
     }
 
     pub fn release(&mut self, register: PhysReg, segments: &[Segment]) {
-        for unit in self.units[usize::from(register.0)].iter().map(|&unit| usize::from(unit)) {
+        for unit in self.registers.units(register).iter() {
             for &segment in segments {
                 self.taken.clear(unit, segment);
                 self.lasts.clear(unit, Segment { start: segment.end - 1, ..segment });

@@ -10,7 +10,6 @@
 //! a register: no piece ever hands over to another, so there are no parallel moves, and no code on edges.
 
 mod assign;
-mod cut;
 mod matrix;
 mod piece;
 mod region;
@@ -27,6 +26,7 @@ use cranelift_entity::packed_option::PackedOption;
 use llc_ir::{Result, Statistic};
 use llc_machine_ir::{Analyses, Changed, Inst, MachineFunction, PhysReg, Slot, Stage, Units, VReg};
 
+use self::assign::Outcome;
 use self::matrix::Matrix;
 use self::piece::{Kind, Piece, PieceId, Pieces, Span};
 use self::region::Regions;
@@ -67,7 +67,8 @@ pub fn run(function: &mut MachineFunction, analyses: &mut Analyses) -> Result<Ch
 }
 
 fn allocate(function: &mut MachineFunction, analyses: &Analyses) -> Result<()> {
-    let Survey { numbering, occurrences, fixed, copy_sides, copies, undefined_reads } = Survey::of(function, analyses);
+    let Survey { numbering, occurrences, fixed, copy_sides, copies, calls, undefined_reads } =
+        Survey::of(function, analyses);
     let (limits, reserved) = (function.options.limits, function.target.reserved(function));
     let mut allocator = Allocator {
         analyses,
@@ -75,9 +76,10 @@ fn allocate(function: &mut MachineFunction, analyses: &Analyses) -> Result<()> {
         occurrences: &occurrences,
         frequencies: numbering.frequencies(function, analyses),
         matrix: Matrix::new(function.registers, fixed, numbering.end()),
-        pieces: Pieces::default(),
+        pieces: Pieces::with_room_for(numbering.end() as usize / 2),
         values: SecondaryMap::new(),
         copy_sides,
+        calls,
         reserved,
         unsaved: function.callee_saved,
         ready: Vec::new(),
@@ -142,6 +144,7 @@ struct Allocator<'a> {
     values: SecondaryMap<VReg, SplitValue>,
     /// See [`Survey::copy_sides`]. It follows the assignment of the pieces.
     copy_sides: Vec<Option<PhysReg>>,
+    calls: Vec<Position>,
     reserved: Units,
     /// The callee-saved units that no piece has used yet.
     unsaved: Units,
@@ -191,22 +194,27 @@ impl Allocator<'_> {
     fn place_all(&mut self) -> Result<()> {
         loop {
             while let Some(id) = self.ready.pop() {
-                if self.place(id) {
-                    continue;
+                match self.place(id) {
+                    Outcome::Placed => {}
+                    Outcome::BetterSplit => self.split(id),
+                    Outcome::NoRoom if self.pieces[id].kind != Kind::Essential => self.postpone(id),
+                    Outcome::NoRoom => {
+                        let position = self.pieces.occurrences(id)[0].position();
+                        return Err(out_of_registers(self.function, self.numbering.inst(position)));
+                    }
                 }
-                if self.pieces[id].kind == Kind::Essential {
-                    let position = self.pieces.occurrences(id)[0].position();
-                    return Err(out_of_registers(self.function, self.numbering.inst(position)));
-                }
-                self.postpone(id);
             }
             let Some((_, id)) = self.waiting.pop() else { return Ok(()) };
-            if self.pieces[id].kind == Kind::Whole {
-                self.move_to_memory(id);
-            }
-            if self.is_local(id) || !self.split_into_regions(id) {
-                self.split_into_runs(id);
-            }
+            self.split(id);
+        }
+    }
+
+    fn split(&mut self, id: PieceId) {
+        if self.pieces[id].kind == Kind::Whole {
+            self.move_to_memory(id);
+        }
+        if self.is_local(id) || !self.split_into_regions(id) {
+            self.split_into_runs(id);
         }
     }
 
@@ -262,12 +270,10 @@ impl Allocator<'_> {
         self.frequencies[self.numbering.block_number(position)]
     }
 
-    /// The registers that a value may have, best first.
+    /// The registers that a value may have, best first. The reserved ones among them are never free.
     #[inline]
     fn candidates(&self, value: VReg) -> impl Iterator<Item = PhysReg> + Clone + use<> {
-        let (registers, reserved) = (self.function.registers, self.reserved);
-        let all = registers.class(self.function.class(value)).registers.iter().copied();
-        all.filter(move |&register| !registers.units(register).intersects(reserved))
+        self.function.registers.class(self.function.class(value)).registers.iter().copied()
     }
 
     fn spend(&mut self, steps: usize) {

@@ -65,7 +65,6 @@ pub(super) struct Piece {
 }
 
 /// All pieces, with their segments and occurrences in two lists that only grow.
-#[derive(Default)]
 pub(super) struct Pieces {
     pub table: PrimaryMap<PieceId, Piece>,
     pub segments: Vec<Segment>,
@@ -73,6 +72,11 @@ pub(super) struct Pieces {
 }
 
 impl Pieces {
+    pub fn with_room_for(inst_count: usize) -> Pieces {
+        let (segments, occurrences) = (Vec::with_capacity(2 * inst_count), Vec::with_capacity(3 * inst_count));
+        Pieces { table: PrimaryMap::with_capacity(inst_count), segments, occurrences }
+    }
+
     #[inline]
     pub fn segments(&self, id: PieceId) -> &[Segment] {
         &self.segments[self.table[id].segments.range()]

@@ -13,14 +13,17 @@ pub(super) struct Survey {
     /// For each copy, the physical register of its source at its even position, and of its result at the odd one.
     pub copy_sides: Vec<Option<PhysReg>>,
     pub copies: Vec<Position>,
+    /// Where registers are destroyed.
+    pub calls: Vec<Position>,
     /// The instructions with a use whose value does not matter.
     pub undefined_reads: Vec<Inst>,
 }
 
 impl Survey {
     pub fn of(function: &MachineFunction, analyses: &Analyses) -> Survey {
-        let mut recorder = Recorder::with_capacity(2 * function.inst_count());
+        let mut recorder = Recorder::new(function.vregs.len());
         let (mut copies, mut with_physical, mut undefined_reads) = (Vec::new(), Vec::new(), Vec::new());
+        let mut calls = Vec::new();
         let numbering = Numbering::of(function, analyses, |_, position, inst| {
             let shared = Access::shared_in(function, inst);
             let mut has_physical = function[inst].has(Properties::RETURN);
@@ -31,7 +34,10 @@ impl Survey {
                         Some(value) => recorder.add(value, position, Access::of(*operand) | shared),
                         None => has_physical = true,
                     },
-                    Operand::Clobbers(_) => has_physical = true,
+                    Operand::Clobbers(_) => {
+                        calls.push(position + 1);
+                        has_physical = true;
+                    }
                     _ => {}
                 }
             }
@@ -50,14 +56,7 @@ impl Survey {
             }
         }
         let fixed = fixed_ranges(function, &numbering, &with_physical);
-        Survey {
-            occurrences: recorder.finish(function.vregs.len()),
-            numbering,
-            fixed,
-            copy_sides,
-            copies,
-            undefined_reads,
-        }
+        Survey { occurrences: recorder.finish(), numbering, fixed, copy_sides, copies, calls, undefined_reads }
     }
 }
 
@@ -65,6 +64,8 @@ impl Survey {
 fn fixed_ranges(function: &MachineFunction, numbering: &Numbering, positions: &[Position]) -> Bits {
     let registers = function.registers;
     let mut fixed = Bits::new(registers.unit_count, numbering.end());
+    let everywhere = Segment { start: 0, end: numbering.end() };
+    function.target.reserved(function).iter().for_each(|unit| fixed.set(unit, everywhere));
     let mut marked_until = vec![0; registers.unit_count];
     // Calls destroy many units, but there are few kinds of call.
     let mut calls: Vec<(Units, Bits)> = Vec::new();

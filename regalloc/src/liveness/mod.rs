@@ -8,6 +8,6 @@ mod numbering;
 mod occurrences;
 mod range;
 
-pub(crate) use numbering::{BlockSpan, Numbering, Position};
+pub(crate) use numbering::{Numbering, Position};
 pub(crate) use occurrences::{Access, Occurrence, Occurrences, Recorder};
 pub(crate) use range::{RangeBuilder, Segment, covers};

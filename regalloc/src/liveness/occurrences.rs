@@ -1,7 +1,6 @@
 //! The instructions that name each value.
 
 use cranelift_entity::EntityRef;
-use llc_ir::graph::Lists;
 use llc_machine_ir::{Inst, MachineFunction, Operand, RegOperand, Role, op};
 
 use super::{Position, Segment};
@@ -90,30 +89,43 @@ impl Occurrence {
 }
 
 /// The occurrences of each value, in order.
-pub(crate) struct Occurrences(Lists<Occurrence>);
+pub(crate) struct Occurrences {
+    /// For each value, where its occurrences start and end.
+    spans: Vec<[u32; 2]>,
+    all: Vec<Occurrence>,
+}
 
 impl Occurrences {
     #[inline]
     pub fn of(&self, value: impl EntityRef) -> &[Occurrence] {
-        self.0.get(value.index())
+        let [start, end] = self.spans[value.index()];
+        &self.all[start as usize..end as usize]
     }
 }
 
 /// Gathers occurrences during a sweep.
-pub(crate) struct Recorder(Vec<(u32, Occurrence)>);
+pub(crate) struct Recorder {
+    /// For each value, the index of its last entry and the number of its entries. The first entry is nobody's.
+    tallies: Vec<[u32; 2]>,
+    entries: Vec<(u32, Occurrence)>,
+}
 
 impl Recorder {
-    pub fn with_capacity(capacity: usize) -> Recorder {
-        Recorder(Vec::with_capacity(capacity))
+    pub fn new(value_count: usize) -> Recorder {
+        let mut entries = Vec::with_capacity(2 * value_count + 1);
+        entries.push((0, Occurrence(0)));
+        Recorder { tallies: vec![[0; 2]; value_count], entries }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn add(&mut self, value: impl EntityRef, position: Position, access: Access) {
-        let (key, occurrence) = (value.index() as u32, Occurrence::new(position, access));
-        let mut of_this_inst = self.0.iter_mut().rev().take_while(|(_, known)| known.0 >= position << 3);
-        match of_this_inst.find(|(known, _)| *known == key) {
-            Some((_, known)) => known.0 |= occurrence.0,
-            None => self.0.push((key, occurrence)),
+        let (occurrence, [last, count]) = (Occurrence::new(position, access), &mut self.tallies[value.index()]);
+        let known = &mut self.entries[*last as usize].1;
+        if known.position() == position {
+            known.0 |= occurrence.0;
+        } else {
+            (*last, *count) = (self.entries.len() as u32, *count + 1);
+            self.entries.push((value.index() as u32, occurrence));
         }
     }
 
@@ -128,7 +140,19 @@ impl Recorder {
         }
     }
 
-    pub fn finish(self, value_count: usize) -> Occurrences {
-        Occurrences(Lists::group(value_count, self.0.iter().map(|&(key, occurrence)| (key as usize, occurrence))))
+    pub fn finish(self) -> Occurrences {
+        let (mut spans, mut total) = (self.tallies, 0);
+        for span in &mut spans {
+            let count = span[1];
+            *span = [total; 2];
+            total += count;
+        }
+        let mut all = vec![Occurrence(0); total as usize];
+        for &(value, occurrence) in &self.entries[1..] {
+            let end = &mut spans[value as usize][1];
+            all[*end as usize] = occurrence;
+            *end += 1;
+        }
+        Occurrences { spans, all }
     }
 }

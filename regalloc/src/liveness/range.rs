@@ -10,10 +10,13 @@ use super::{Numbering, Occurrence, Position};
 /// The walks of one function may take this many steps for each of its positions, and `SPARE_STEPS` more.
 const STEPS_PER_POSITION: usize = 64;
 const SPARE_STEPS: usize = 1 << 22;
+/// Passing this many blocks in which a value is dead counts as one step.
+const SKIPPED_AT_ONCE: usize = 32;
 
 const LIVE_IN: u8 = 1 << 0;
 const LIVE_OUT: u8 = 1 << 1;
-const WRITTEN: u8 = 1 << 2;
+const OCCURS: u8 = 1 << 2;
+const THROUGH: u8 = LIVE_IN | LIVE_OUT;
 
 /// The positions from `start` up to, but without, `end`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -48,9 +51,8 @@ pub(crate) struct RangeBuilder<'a> {
     numbering: &'a Numbering,
     /// What is known of the value in each block. All are zero between values.
     states: Vec<u8>,
-    /// A bit for each block with a state or an occurrence, which hands them back in order without sorting.
-    touched: Vec<u64>,
-    pending: Vec<usize>,
+    /// The blocks that the value is live into. It has room for all.
+    pending: Vec<u32>,
     steps: usize,
     step_limit: usize,
 }
@@ -61,8 +63,7 @@ impl RangeBuilder<'_> {
         RangeBuilder {
             numbering,
             states: vec![0; count],
-            touched: vec![0; count.div_ceil(64)],
-            pending: Vec::new(),
+            pending: vec![0; count],
             steps: 0,
             step_limit: limits.cap(STEPS_PER_POSITION) * numbering.end() as usize + limits.cap(SPARE_STEPS),
         }
@@ -92,15 +93,19 @@ impl RangeBuilder<'_> {
     }
 
     fn build_global(&mut self, mut occurrences: &[Occurrence], segments: &mut Vec<Segment>) {
-        let (lowest, highest) = self.mark_blocks(occurrences);
-        let first = segments.len();
-        self.steps += (highest - lowest) / 256;
-        for word in lowest / 64..=highest / 64 {
-            let mut bits = std::mem::take(&mut self.touched[word]);
-            while bits != 0 {
-                let number = 64 * word + bits.trailing_zeros() as usize;
-                bits &= bits - 1;
-                let (span, state) = (&self.numbering.blocks[number], std::mem::take(&mut self.states[number]));
+        let (mut number, last) = self.mark_blocks(occurrences);
+        let (first, blocks) = (segments.len(), &self.numbering.blocks);
+        self.steps += (last - number) / SKIPPED_AT_ONCE;
+        loop {
+            number += run_length(&self.states[number..=last], 0);
+            let through = run_length(&self.states[number..=last], THROUGH);
+            if through > 0 {
+                Segment { start: blocks[number].start, end: blocks[number + through - 1].end }
+                    .append_to(segments, first);
+                self.states[number..number + through].fill(0);
+                number += through;
+            } else {
+                let (span, state) = (&blocks[number], std::mem::take(&mut self.states[number]));
                 if state & LIVE_IN != 0 {
                     Segment { start: span.start, end: span.body() }.append_to(segments, first);
                 }
@@ -116,43 +121,54 @@ impl RangeBuilder<'_> {
                 if let Some(last) = segments.last_mut().filter(|_| state & LIVE_OUT != 0) {
                     last.end = span.end;
                 }
+                number += 1;
+            }
+            if number > last {
+                return;
             }
         }
     }
 
-    /// Sets the states, and returns the lowest and the highest number of a touched block.
+    /// Sets the states, and returns the lowest and the highest number of a block that has one.
     fn mark_blocks(&mut self, occurrences: &[Occurrence]) -> (usize, usize) {
-        let (mut lowest, mut highest) = (usize::MAX, 0);
-        let mut touch = |number: usize| {
-            self.touched[number / 64] |= 1 << (number % 64);
-            (lowest, highest) = (lowest.min(number), highest.max(number));
-        };
+        let (states, pending) = (&mut self.states[..], &mut self.pending[..]);
+        let (mut lowest, mut highest, mut count) = (usize::MAX, 0, 0);
         for occurrence in occurrences {
-            let number = self.numbering.block_number(occurrence.position());
-            let state = &mut self.states[number];
-            if *state == 0 {
-                touch(number);
-                if occurrence.reads() {
-                    *state = LIVE_IN;
-                    self.pending.push(number);
-                }
+            highest = self.numbering.block_number(occurrence.position());
+            lowest = lowest.min(highest);
+            if states[highest] == 0 && occurrence.reads() {
+                (states[highest], pending[count]) = (LIVE_IN, highest as u32);
+                count += 1;
             }
-            if occurrence.writes() {
-                *state |= WRITTEN;
-            }
+            states[highest] |= OCCURS;
         }
-        while let Some(number) = self.pending.pop() {
+        let mut next = 0;
+        while next < count {
+            let number = pending[next] as usize;
+            (lowest, highest, next) = (lowest.min(number), highest.max(number), next + 1);
             for predecessor in self.numbering.predecessors(number) {
-                let state = &mut self.states[predecessor];
-                if *state == 0 {
-                    *state = LIVE_IN;
-                    touch(predecessor);
-                    self.pending.push(predecessor);
+                if states[predecessor] == 0 {
+                    (states[predecessor], pending[count]) = (THROUGH, predecessor as u32);
+                    count += 1;
+                } else {
+                    states[predecessor] |= LIVE_OUT;
                 }
-                *state |= LIVE_OUT;
-                self.steps += 1;
             }
         }
+        self.steps += count;
         (lowest, highest)
     }
+}
+
+/// How many of the first states are `state`. It compares eight at a time.
+#[inline]
+fn run_length(states: &[u8], state: u8) -> usize {
+    let (words, rest) = states.as_chunks::<8>();
+    for (index, word) in words.iter().enumerate() {
+        let difference = u64::from_le_bytes(*word) ^ u64::from_le_bytes([state; 8]);
+        if difference != 0 {
+            return 8 * index + difference.trailing_zeros() as usize / 8;
+        }
+    }
+    8 * words.len() + rest.iter().take_while(|&&other| other == state).count()
 }
