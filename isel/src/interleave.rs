@@ -39,10 +39,10 @@ pub fn run(function: &mut MachineFunction, _: &mut Analyses, target: &dyn Select
     if !target.has_interleaved_access(function.options.features) {
         return Changed::Nothing;
     }
-    let (mut fields, mut replaced) = (Vec::new(), 0);
+    let (mut fields, mut stores, mut replaced) = (Vec::new(), Vec::new(), 0);
     function.edit_all(|function, inst| match function[inst].opcode() {
         op::SHUFFLE => fields.extend(loaded_field(function, inst)),
-        op::STORE => replaced += usize::from(replace_store(function, target, inst).is_some()),
+        op::STORE if function.ty(function.vreg(inst, 0)).is_vector() => stores.push(inst),
         _ => {}
     });
     if !fields.is_empty() {
@@ -55,6 +55,8 @@ pub fn run(function: &mut MachineFunction, _: &mut Analyses, target: &dyn Select
         }
         renames.finish(function);
     }
+    // Stores come last, since they would reach behind the shuffles of a load.
+    replaced += stores.into_iter().filter_map(|store| replace_store(function, target, store)).count();
     function.statistics.add(&REPLACED, replaced);
     Changed::instructions_if(replaced > 0)
 }

@@ -51,6 +51,9 @@ pub trait Legality {
     /// that is not a register has the type `void`.
     fn is_legal(&self, features: Features, opcode: Opcode, first: Type, second: Type) -> bool;
 
+    /// Whether multiplying lanes of `bits` is no slower than shifting and adding them.
+    fn multiplies_lanes_fast(&self, bits: u32) -> bool;
+
     /// Computes the result of an instruction that is not legal, if the target knows a better way than the shared rules.
     /// What it builds is legalized in turn.
     fn expand(&self, builder: &mut Builder, inst: Inst) -> Option<VReg>;

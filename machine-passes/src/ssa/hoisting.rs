@@ -299,8 +299,16 @@ impl Hoister<'_> {
 fn speculable_result(function: &MachineFunction, inst: Inst, has_flags: bool) -> Option<VReg> {
     let result =
         if has_flags { values::result_given_flags(function, inst) } else { values::sole_result(function, inst) }?;
-    // A load from a table is safe only behind the test of its index.
-    let is_safe_load = || function.is_constant_load(inst) && values::is_constant(function, inst);
+    // A load from a table is safe only behind the test of its index. One from a symbol may need a register for its page.
+    let is_fixed = || match function.operands(inst) {
+        [_, Operand::Reg(page), Operand::Symbol(_)] => page
+            .reg
+            .as_virtual()
+            .and_then(|page| function.def(page))
+            .is_some_and(|def| function.operands(def)[1..] == function.operands(inst)[2..]),
+        _ => values::is_constant(function, inst),
+    };
+    let is_safe_load = || function.is_constant_load(inst) && is_fixed();
     let is_safe = !function[inst].has(Properties::MAY_TRAP | Properties::META)
         && (!function[inst].has(Properties::LOADS) || is_safe_load())
         && !values::sets_live_flags(function, inst);

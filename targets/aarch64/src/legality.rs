@@ -46,6 +46,10 @@ impl Legality for AArch64 {
         }
     }
 
+    fn multiplies_lanes_fast(&self, bits: u32) -> bool {
+        bits < 64
+    }
+
     fn expand(&self, _: &mut Builder, _: Inst) -> Option<VReg> {
         None
     }

@@ -43,6 +43,8 @@ impl TargetInfo for Subtarget {
                 (-256..256).contains(&mode.offset)
                     || (mode.offset % bytes == 0 && (0..4096).contains(&(mode.offset / bytes)))
             }
+            // It takes a pair or a list of registers, and neither has an index.
+            _ if is_sized && accessed.bytes() > 16 => false,
             (true, scale) => mode.offset == 0 && (scale == 1 || scale == bytes),
             (false, _) => false,
         }

@@ -6,11 +6,10 @@ use smallvec::SmallVec;
 use crate::bits::zero_extend;
 use crate::legalize::{Legalizer, Operation};
 
-/// For a factor that is `(1 << high) ± (1 << low)`: `low`, `high` if that term is there, and `ADD` or `SUB`. Lanes of 16 bits
-/// are multiplied faster than that.
-pub(super) fn as_two_shifts(function: &MachineFunction, factor: VReg) -> Option<(u32, Option<u32>, Opcode)> {
+/// For a factor that is `(1 << high) ± (1 << low)`: `low`, `high` if that term is there, and `ADD` or `SUB`.
+fn as_two_shifts(function: &MachineFunction, factor: VReg) -> Option<(u32, Option<u32>, Opcode)> {
     let bits = function.ty(factor).element_bits();
-    let constant = function.constant(factor).filter(|&constant| constant != 0 && bits != 16)?;
+    let constant = function.constant(factor).filter(|&constant| constant != 0)?;
     let (low, lowest) = (constant.trailing_zeros(), constant & constant.wrapping_neg());
     [(constant.wrapping_sub(lowest), op::ADD), (constant.wrapping_add(lowest), op::SUB)].into_iter().find_map(
         |(rest, opcode)| {
@@ -189,6 +188,11 @@ impl Legalizer<'_> {
         let amount = self.builder.resize(op::ZEXT, self.builder.ty(lane), amount);
         let lane = self.binary(shift, lane, amount);
         self.splat(ty, lane)
+    }
+
+    pub(super) fn is_better_shifted(&self, factor: VReg) -> bool {
+        !self.target.multiplies_lanes_fast(self.ty(factor).element_bits())
+            && as_two_shifts(self.function, factor).is_some()
     }
 
     /// A product with a constant that is the sum or difference of at most two powers of two.

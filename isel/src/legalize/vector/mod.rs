@@ -21,7 +21,6 @@ mod widths;
 use llc_machine_ir::{Inst, Leaf, Operand, Type, VReg, op};
 use smallvec::SmallVec;
 
-use self::arithmetic::as_two_shifts;
 pub use self::lanes::is_uniform;
 pub use self::range::{signed_bits, unsigned_bits};
 pub(super) use self::widths::NARROW_BITS;
@@ -42,7 +41,7 @@ impl Legalizer<'_> {
             op::INSERT_ELEMENT => !is_lane(operand(3)),
             op::BUILD_VECTOR => is_wide(vector),
             op::SHL | op::LSHR | op::ASHR => is_uniform(self.function, operand(2)),
-            op::MUL => as_two_shifts(self.function, operand(2)).is_some(),
+            op::MUL => self.is_better_shifted(operand(2)),
             _ => false,
         }
     }
@@ -96,9 +95,7 @@ impl Legalizer<'_> {
             {
                 Some(self.shift_uniformly(operation))
             }
-            op::MUL if as_two_shifts(self.function, self.inputs::<2>(operation)[1]).is_some() => {
-                self.multiply_by_shifts(operation)
-            }
+            op::MUL if self.is_better_shifted(self.inputs::<2>(operation)[1]) => self.multiply_by_shifts(operation),
             _ if self.supports(opcode, self.piece_type(ty)?) => Some(self.piecewise(operation)),
             // Undefined lanes must neither trap nor cost a call, so these are decided for the vector as a whole.
             op::SDIV | op::UDIV | op::SREM | op::UREM => self.divide_vector(operation),

@@ -35,6 +35,25 @@ pub static FORMS: [Forms; 12] = [
     forms(LDPSW, LDPSW_PRE, LDPSW_POST, None),
 ];
 
+/// The accesses to lists of vectors, each with the form that steps its base.
+pub static LISTS: [(Family, Family); 15] = [
+    (LD2, LD2_POST),
+    (LD3, LD3_POST),
+    (LD4, LD4_POST),
+    (ST2, ST2_POST),
+    (ST3, ST3_POST),
+    (ST4, ST4_POST),
+    (LD1_X2, LD1_X2_POST),
+    (LD1_X3, LD1_X3_POST),
+    (LD1_X4, LD1_X4_POST),
+    (ST1_X2, ST1_X2_POST),
+    (ST1_X3, ST1_X3_POST),
+    (ST1_X4, ST1_X4_POST),
+    (LD1R, LD1R_POST),
+    (LD1_LANE, LD1_LANE_POST),
+    (ST1_LANE, ST1_LANE_POST),
+];
+
 /// A load or a store that is neither volatile nor ordered. Its operands are its values, its base and its offset.
 #[derive(Clone, Copy)]
 pub struct Access {

@@ -49,6 +49,10 @@ impl Legality for X86_64 {
         }
     }
 
+    fn multiplies_lanes_fast(&self, bits: u32) -> bool {
+        bits == 16
+    }
+
     fn expand(&self, builder: &mut Builder, inst: Inst) -> Option<VReg> {
         match builder.function[inst].opcode() {
             op::FPEXT | op::FPTRUNC => {
