@@ -4,6 +4,7 @@ use std::fs;
 
 use llc_assembly_tests::run;
 use llc_emit::{Context, Emitter, FileType, OutputFile};
+use llc_ir::Body;
 use llc_machine_ir::Operand::{Block, Imm};
 use llc_machine_ir::{
     AssemblyOperand, AssemblyOperandKind, InlineAssembly, MachineFunction, Opcode, Operand, Point, Reference,
