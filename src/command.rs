@@ -62,14 +62,14 @@ fn run(input: &mut Input) -> Result<(), Failure> {
         Architecture::choose(&options, "")?;
     }
     let destination = options.output_path();
-    let is_binary = options.emission.file_type == FileType::Object && !options.discards_output;
+    let is_binary = options.emission.file_type == FileType::Object && !options.discards_output && !options.writes_mir();
     if is_binary && destination.is_none() && io::stdout().is_terminal() {
         return Err(Failure::Usage("will not write an object file to a terminal; name a file with -o".into()));
     }
     *input = read_input(&options)?;
 
     let measurements = Measurements::new(options.times_passes);
-    let mut compilation = Compilation { options: &options, listener: &StandardError, measurements };
+    let mut compilation = Compilation { options: &options, listener: &StandardError, measurements, file: None };
     // The process ends soon, and freeing a module takes time.
     let module = ManuallyDrop::new(compilation.read(input.bytes.clone())?);
     let bytes = ManuallyDrop::new(compilation.compile(&module)?);

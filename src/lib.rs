@@ -10,6 +10,7 @@ mod manager;
 mod options;
 mod output;
 mod passes;
+mod plan;
 mod reports;
 mod settings;
 mod targets;

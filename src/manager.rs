@@ -4,10 +4,12 @@ use llc_emit::{Emitter, Part};
 use llc_ir::verify::Verifier;
 use llc_ir::{Body, Changed, Error, GlobalId, Module, Result, TargetInfo};
 use llc_machine_ir::{Analyses, FunctionText, MachineFunction};
+use llc_mir::{File, Links};
 
 use crate::failure::{Failure, catch_panic};
-use crate::options::{Options, PassFilter, suggestion};
+use crate::options::{Options, PassFilter};
 use crate::passes::{self, Form, Pass};
+use crate::plan::Plan;
 use crate::reports::{Listener, Measurements};
 use crate::settings::FunctionJob;
 use crate::targets::{Architecture, Backend};
@@ -19,7 +21,25 @@ pub struct Manager<'a> {
     options: &'a Options,
     emission: &'a llc_emit::Context<'a>,
     listener: &'a dyn Listener,
+    mir: Option<Mir<'a>>,
+    plan: Plan,
     steps: Vec<Step>,
+}
+
+/// What only a run that reads or writes MIR has.
+pub struct Mir<'a> {
+    pub links: Links<'a>,
+    pub input: Option<File>,
+}
+
+/// What a job leaves for the join.
+pub enum Product {
+    Nothing,
+    Code(Part),
+    /// A function that has stopped before selection.
+    Body(Box<Body>),
+    /// One that has stopped later, as MIR.
+    Document(String),
 }
 
 struct Step {
@@ -52,20 +72,21 @@ impl<'a> Manager<'a> {
         options: &'a Options,
         emission: &'a llc_emit::Context<'a>,
         listener: &'a dyn Listener,
+        mir: Option<Mir<'a>>,
     ) -> Result<Manager<'a>, Failure> {
-        let passes = passes::pipeline(architecture.passes);
-        let names = || passes.iter().flat_map(|pass| pass.names());
-        let mut wanted = options.print_before.names.iter().chain(&options.print_after.names);
-        if let Some(name) = wanted.find(|&name| !names().any(|known| known == name)) {
-            return Err(Failure::Usage(format!("there is no pass named '{name}'.{}", suggestion(name, names(), ""))));
+        let plan = Plan::new(passes::pipeline(architecture.passes), options).map_err(Failure::Usage)?;
+        for name in options.print_before.names.iter().chain(&options.print_after.names) {
+            plan.find(name).map_err(Failure::Usage)?;
+        }
+        if let Some(listing) = options.pass_listing {
+            listener.report(&plan.listing(listing, &options.function));
         }
         let step = |&pass: &&'static Pass| {
-            let is_in = |filter: &PassFilter| {
-                filter.has_all || filter.names.iter().any(|name| pass.names().any(|known| known == name))
-            };
+            let is_in = |filter: &PassFilter| filter.has_all || filter.names.iter().any(|name| pass.is_named(name));
             Step { pass, prints_before: is_in(&options.print_before), prints_after: is_in(&options.print_after) }
         };
-        Ok(Manager { module, architecture, options, emission, listener, steps: passes.iter().map(step).collect() })
+        let steps = plan.passes.iter().map(step).collect();
+        Ok(Manager { module, architecture, options, emission, listener, mir, plan, steps })
     }
 
     pub fn prints(&self) -> bool {
@@ -90,7 +111,7 @@ impl<'a> Manager<'a> {
         }
     }
 
-    pub fn compile_function(&self, unit: &mut Unit<'a>, job: &FunctionJob) -> Result<Part, Failure> {
+    pub fn compile_function(&self, unit: &mut Unit<'a>, job: &FunctionJob) -> Result<Product, Failure> {
         let result = catch_panic(|| self.run_passes(unit, job)).flatten();
         self.recover(unit, result.map_err(|failure| failure.in_function(&self.module.globals[job.global])))
     }
@@ -103,9 +124,12 @@ impl<'a> Manager<'a> {
         self.recover(unit, result.map_err(|failure| failure.in_function(&self.module.globals[global])))
     }
 
-    pub fn compile_data(&self, unit: &mut Unit<'a>) -> Result<Part, Failure> {
+    pub fn compile_data(&self, unit: &mut Unit<'a>) -> Result<Product, Failure> {
+        if self.options.writes_mir() {
+            return Ok(Product::Nothing);
+        }
         let result = catch_panic(|| unit.perform("emitting variables", |unit| unit.emitter.data()));
-        self.recover(unit, result.and_then(|part| Ok(part?)))
+        self.recover(unit, result.and_then(|part| Ok(Product::Code(part?))))
     }
 
     /// A failure may leave the buffers in any state, and a function that comes earlier in the module may be next.
@@ -113,13 +137,13 @@ impl<'a> Manager<'a> {
         result.map_err(|failure| failure.during(std::mem::replace(unit, self.new_unit()).activity))
     }
 
-    fn run_passes(&self, unit: &mut Unit, job: &FunctionJob) -> Result<Part, Failure> {
-        unit.target_info = (self.architecture.target_info)(job.options.features);
-        unit.function.reset(job.global, job.options);
-        unit.load(job.global)?;
-        let mut form = Form::Ir;
-        for step in self.steps.iter().filter(|step| step.pass.runs_with(&job.options)) {
+    fn run_passes(&self, unit: &mut Unit, job: &FunctionJob) -> Result<Product, Failure> {
+        let mut form = self.begin(unit, job)?;
+        for step in self.steps.iter().filter(|step| self.plan.is_list || step.pass.runs_with(&job.options)) {
             let pass = step.pass;
+            if self.plan.is_list {
+                self.plan.check_listed(pass, form)?;
+            }
             unit.activity = pass.title;
             assert!(form >= pass.needs, "the pass needs {:?}, and the function is at {form:?}", pass.needs);
             if step.prints_before {
@@ -140,7 +164,37 @@ impl<'a> Manager<'a> {
                 unit.check(form, changed).map_err(|error| Failure::internal(error.message()))?;
             }
         }
-        Ok(unit.perform("finishing functions", |unit| unit.emitter.finish(&unit.function, &unit.body))?)
+        Ok(self.finish(unit, form)?)
+    }
+
+    /// Takes the function in hand, as IR or as the machine code that the input has for it.
+    fn begin(&self, unit: &mut Unit, job: &FunctionJob) -> Result<Form> {
+        unit.target_info = (self.architecture.target_info)(job.options.features);
+        unit.function.reset(job.global, job.options);
+        unit.load(job.global)?;
+        let mut form = Form::Ir;
+        if let Some(Mir { links, input: Some(file) }) = &self.mir
+            && file.has(job.global)
+        {
+            unit.analyses.invalidate(Changed::ControlFlow);
+            unit.perform("reading MIR", |it| llc_mir::read_function(file, links, &mut it.function, it.verifies_input))?;
+            form = Form::Machine(unit.function.stage);
+        } else if self.plan.skips_verifier() {
+            unit.perform("Module Verifier", Unit::verify_input)?;
+        }
+        self.plan.check_start(form, &job.options).map(|()| form)
+    }
+
+    fn finish(&self, unit: &mut Unit, form: Form) -> Result<Product> {
+        match self.mir.as_ref().filter(|_| self.options.writes_mir()) {
+            None => unit
+                .perform("finishing functions", |unit| unit.emitter.finish(&unit.function, &unit.body))
+                .map(Product::Code),
+            Some(_) if form == Form::Ir => Ok(Product::Body(Box::new(std::mem::take(&mut unit.body)))),
+            Some(Mir { links, .. }) => {
+                unit.perform("writing MIR", |it| llc_mir::write_function(&it.function, links)).map(Product::Document)
+            }
+        }
     }
 
     fn print(&self, unit: &Unit, when: &str, pass: &Pass, form: Form) {

@@ -4,6 +4,7 @@
 //! it needs and, after `=>`, the one that it establishes, and its function. Dumps, timing and verification all follow
 //! from the row, so no pass implements them.
 
+use std::fmt;
 use std::ops::RangeInclusive;
 
 use llc_aarch64 as aarch64;
@@ -13,6 +14,7 @@ use llc_isel as isel;
 use llc_machine_ir::OptLevel::{self, O0, O1, O3};
 use llc_machine_ir::{Options, RegisterAllocator, Stage};
 use llc_machine_passes::{debug, frame, layout, ssa};
+use llc_mir::Keyword;
 use llc_regalloc as regalloc;
 use llc_x86_64 as x86;
 
@@ -180,6 +182,15 @@ pub enum Form {
     Machine(Stage),
 }
 
+impl fmt::Display for Form {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Form::Ir => out.write_str("LLVM IR"),
+            Form::Machine(stage) => write!(out, "machine code of the stage '{}'", stage.word()),
+        }
+    }
+}
+
 pub struct Pass {
     /// Separated by `|`.
     names: &'static str,
@@ -199,6 +210,10 @@ impl Pass {
 
     pub fn name(&self) -> &'static str {
         self.names.split_once('|').map_or(self.names, |(first, _)| first)
+    }
+
+    pub fn is_named(&self, name: &str) -> bool {
+        self.names().any(|known| known == name)
     }
 
     pub fn names(&self) -> impl Iterator<Item = &'static str> + use<> {

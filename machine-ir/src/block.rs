@@ -29,8 +29,8 @@ pub struct Edge {
 pub struct BlockData {
     pub(crate) first: PackedOption<Inst>,
     pub(crate) last: PackedOption<Inst>,
-    successors: SmallVec<[Edge; 2]>,
-    predecessors: SmallVec<[Block; 4]>,
+    pub(crate) successors: SmallVec<[Edge; 2]>,
+    pub(crate) predecessors: SmallVec<[Block; 4]>,
     pub align: Align,
     /// The number by which `blockaddress` constants know the block. Such a block is never removed or merged away.
     pub label: Option<BlockLabel>,
@@ -58,6 +58,11 @@ impl BlockData {
     #[inline]
     pub fn predecessors(&self) -> &[Block] {
         &self.predecessors
+    }
+
+    /// For putting them in another order.
+    pub fn predecessors_mut(&mut self) -> &mut [Block] {
+        &mut self.predecessors
     }
 
     pub fn edge_to(&self, to: Block) -> Option<&Edge> {

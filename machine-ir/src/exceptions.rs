@@ -19,8 +19,8 @@ pub enum Clause {
 pub struct Exceptions {
     /// The clauses of each landing pad, in the order in which they are tried. A pad without any only cleans up.
     pub clauses: SecondaryMap<Block, Vec<Clause>>,
-    types: Vec<Option<GlobalId>>,
-    numbers: FxHashMap<Option<GlobalId>, u32>,
+    pub(crate) types: Vec<Option<GlobalId>>,
+    pub(crate) numbers: FxHashMap<Option<GlobalId>, u32>,
 }
 
 impl Exceptions {

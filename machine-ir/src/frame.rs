@@ -64,7 +64,8 @@ impl UnwindState {
 #[derive(Clone, Debug, Default)]
 pub struct Frame {
     pub slots: PrimaryMap<Slot, SlotData>,
-    outgoing: Option<Slot>,
+    /// The slot that [`Frame::reserve_outgoing`] grows.
+    pub outgoing: Option<Slot>,
     /// Whether the stack pointer moves in the body: by a dynamic `alloca` or by being restored.
     pub has_dynamic_size: bool,
     /// Whether the code or its attributes ask for a frame pointer. The target may have other reasons for one.

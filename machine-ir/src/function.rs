@@ -70,7 +70,7 @@ bitflags::bitflags! {
 pub struct MachineFunction {
     pub target: &'static dyn Target,
     pub registers: &'static RegisterInfo,
-    opcodes: &'static [OpcodeInfo],
+    pub(crate) opcodes: &'static [OpcodeInfo],
     pub global: GlobalId,
     pub options: Options,
     pub attributes: FunctionAttributes,

@@ -13,7 +13,8 @@ macro_rules! opcodes {
 
         $($(#[$documentation])* pub const $name: Opcode = Opcode(Number::$name as u16);)*
 
-        pub(crate) static TABLE: &[OpcodeInfo] = &[$({
+        /// Row `n` is that of `Opcode(n)`.
+        pub static TABLE: &[OpcodeInfo] = &[$({
             let stated = Properties::VARIADIC$($(.union(Properties::$property))+)?;
             let is_generic = $name.0 >= ADD.0;
             OpcodeInfo::new(stringify!($name), if is_generic { stated.union(Properties::GENERIC) } else { stated })

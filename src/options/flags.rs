@@ -6,7 +6,7 @@ use llc_machine_ir::{FramePointer, OptLevel, RegisterAllocator, RelocationModel}
 
 use super::parse::Action::{File, Prefix, Refused, Switch, Text};
 use super::parse::{Action, Flag, Group, one_of};
-use super::{Options, Question};
+use super::{Boundary, Options, PassListing, Question};
 
 type Parsed = Result<(), String>;
 
@@ -16,6 +16,7 @@ const LATER: &str = "it is not supported yet";
 pub static FLAGS: &[Group<Options>] = &[
     Group { heading: "Input and output", flags: &[
         value("o", "FILE", "Where to write; - is standard output", File(|o, path| o.output = Some(path.into()))),
+        value("x", "ir|mir", "What the input is (default: mir if it is named .mir)", Text(language)),
         value("filetype", "asm|obj|null", "What to write (default asm)", Text(file_type)),
         value("j", "N", "Compile on N threads (default: one for each core)", Prefix(threads)),
         switch("help|h|help-hidden", "Show this text", |o, _| o.question = Some(Question::Help)),
@@ -50,12 +51,20 @@ pub static FLAGS: &[Group<Options>] = &[
         value("x86-asm-syntax", "att|intel", "The syntax of assembly output (default att)", Text(syntax)),
         switch("asm-verbose", "Comment the assembly (default)", |o, on| o.emission.verbose_assembly = on),
     ] },
+    Group { heading: "Parts of the pipeline", flags: &[
+        value("stop-before", "PASS[,N]", "Write MIR before this", Text(|o, text| boundary(&mut o.stop, text, false))),
+        value("stop-after", "PASS[,N]", "Write MIR after this", Text(|o, text| boundary(&mut o.stop, text, true))),
+        value("start-before", "PASS[,N]", "Resume with this", Text(|o, text| boundary(&mut o.start, text, false))),
+        value("start-after", "PASS[,N]", "Resume behind this", Text(|o, text| boundary(&mut o.start, text, true))),
+        value("run-pass|passes", "PASS,...", "Run only these on MIR, or none", Text(listed_passes)),
+    ] },
     Group { heading: "Looking inside", flags: &[
         value("print-before", "PASS,...", "Dump before these", Text(|o, text| list(&mut o.print_before.names, text))),
         value("print-after", "PASS,...", "Dump after these", Text(|o, text| list(&mut o.print_after.names, text))),
         switch("print-before-all", "Dump before every pass", |o, on| o.print_before.has_all = on),
         switch("print-after-all", "Dump after every pass", |o, on| o.print_after.has_all = on),
         value("filter-print-funcs", "NAME,...", "Dump only these", Text(|o, text| list(&mut o.printed_functions, text))),
+        value("debug-pass", "Arguments|Structure", "List the passes that will run", Text(pass_listing)),
         switch("time-passes", "Report the time of each pass", |o, on| o.times_passes = on),
         switch("stats", "Report what the passes count", |o, on| o.prints_statistics = on),
         switch("verify-machineinstrs", "Check the code after every pass", |o, on| o.function.verify = on),
@@ -68,14 +77,12 @@ pub static FLAGS: &[Group<Options>] = &[
     // These cannot affect the output.
     Group { heading: "", flags: &[
         switch("enable-tbaa|global-isel|fast-isel|emit-call-site-info", "", |_, _| {}),
-        value("x", "", "", Text(|_, text| accept(text, &["ir"]))),
         value("global-isel-abort", "", "", Text(|_, text| accept(text, &["0", "1", "2"]))),
         value("thread-model", "", "", Text(|_, text| accept(text, &["posix", "single"]))),
         value("fp-contract", "", "", Text(float_contraction)),
     ] },
     Group { heading: "", flags: &[
-        refused("start-before|start-after|stop-before|stop-after|run-pass|passes", LATER),
-        refused("print-module-scope|print-changed|debug-pass|opt-bisect-limit", LATER),
+        refused("print-module-scope|print-changed|opt-bisect-limit", LATER),
         refused("enable-ipra|enable-machine-outliner|emulated-tls|exception-model", LATER),
         refused("split-dwarf-file|split-dwarf-output", "split DWARF is not supported"),
         refused("no-integrated-as", "inline assembly always goes through the built-in assembler"),
@@ -110,6 +117,30 @@ fn name(name: &mut Option<String>, text: &str) -> Parsed {
 
 fn list(names: &mut Vec<String>, text: &str) -> Parsed {
     names.extend(text.split(',').filter(|name| !name.is_empty()).map(String::from));
+    Ok(())
+}
+
+fn language(options: &mut Options, text: &str) -> Parsed {
+    options.language_is_mir = Some(one_of(text, &[("ir", false), ("mir", true)])?);
+    Ok(())
+}
+
+fn boundary(boundary: &mut Option<Boundary>, text: &str, is_after: bool) -> Parsed {
+    if boundary.as_ref().is_some_and(|earlier| earlier.is_after != is_after) {
+        return Err("it cannot be both before one pass and after another".into());
+    }
+    let (name, instance) = text.split_once(',').unwrap_or((text, "0"));
+    *boundary = Some(Boundary { name: name.into(), instance: number(instance)?, is_after });
+    Ok(())
+}
+
+fn listed_passes(options: &mut Options, text: &str) -> Parsed {
+    list(options.listed_passes.get_or_insert_default(), if text == "none" { "" } else { text })
+}
+
+fn pass_listing(options: &mut Options, text: &str) -> Parsed {
+    let (names, titles) = (Some(PassListing::Arguments), Some(PassListing::Structure));
+    options.pass_listing = one_of(text, &[("Disabled", None), ("Arguments", names), ("Structure", titles)])?;
     Ok(())
 }
 

@@ -15,6 +15,8 @@ pub use parse::{one_of, suggestion};
 pub struct Options {
     /// `None` for standard input.
     pub input: Option<PathBuf>,
+    /// Whether the input is MIR, if `-x` says.
+    language_is_mir: Option<bool>,
     output: Option<PathBuf>,
     /// Compile, and write nothing.
     pub discards_output: bool,
@@ -32,6 +34,11 @@ pub struct Options {
     pub function: llc_machine_ir::Options,
     pub emission: llc_emit::Options,
     pub skips_verifier: bool,
+    pub start: Option<Boundary>,
+    pub stop: Option<Boundary>,
+    /// What runs in place of the pipeline.
+    pub listed_passes: Option<Vec<String>>,
+    pub pass_listing: Option<PassListing>,
     pub print_before: PassFilter,
     pub print_after: PassFilter,
     /// The functions that are dumped; all if it is empty.
@@ -46,6 +53,20 @@ pub enum Question {
     Help,
     Version,
     Processors,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum PassListing {
+    Arguments,
+    Structure,
+}
+
+/// A place in the pipeline.
+pub struct Boundary {
+    pub name: String,
+    /// Which of the passes with that name, from 0.
+    pub instance: usize,
+    pub is_after: bool,
 }
 
 #[derive(Default)]
@@ -64,8 +85,11 @@ impl Options {
                 return Err(format!("more than one input: '{}' and '{}'", first.display(), second.display()));
             }
         };
-        if options.input.as_deref().and_then(Path::extension).is_some_and(|extension| extension == "mir") {
-            return Err("MIR input is not supported yet".into());
+        if options.listed_passes.is_some() && (options.start.is_some() || options.stop.is_some()) {
+            return Err("-run-pass cannot be given with a start or a stop point".into());
+        }
+        if options.listed_passes.is_some() && !options.reads_mir() {
+            return Err("-run-pass needs MIR input: a file named .mir, or -x mir".into());
         }
         if options.cpu == "help" || options.features.split(',').any(|item| item.trim_start_matches('+') == "help") {
             options.question.get_or_insert(Question::Processors);
@@ -73,8 +97,17 @@ impl Options {
         Ok(options)
     }
 
+    pub fn reads_mir(&self) -> bool {
+        let extension = self.input.as_deref().and_then(Path::extension);
+        self.language_is_mir.unwrap_or(extension.is_some_and(|extension| extension == "mir"))
+    }
+
+    pub fn writes_mir(&self) -> bool {
+        self.stop.is_some() || self.listed_passes.is_some()
+    }
+
     pub fn help() -> String {
-        let usage = "Usage: llc-rs [options] [input.ll | input.bc | -] [@response-file]";
+        let usage = "Usage: llc-rs [options] [input.ll | input.bc | input.mir | -] [@response-file]";
         format!("Compiles LLVM IR to assembly or an object file.\n\n{usage}\n{}", parse::help(flags::FLAGS))
     }
 

@@ -41,13 +41,7 @@ impl Printer<'_> {
             }
             Constant::Data(bytes) => self.data(self.module.types.member(ty, 0).unwrap_or(Type::I8), bytes),
             &Constant::Splat(lane) => self.constants(["splat (", ")"], pool, &[lane]),
-            &Constant::BlockAddress { function, label } => {
-                self.put("blockaddress(");
-                self.global_name(function);
-                self.put(", ");
-                self.labelled_block(function, label);
-                self.put(")");
-            }
+            &Constant::BlockAddress { function, label } => self.block_address(function, label),
             constant @ &(Constant::DsoLocalEquivalent(global) | Constant::NoCfi(global)) => {
                 self.keyword(if matches!(constant, Constant::NoCfi(_)) { "no_cfi" } else { "dso_local_equivalent" });
                 self.global_name(global);
@@ -59,7 +53,10 @@ impl Printer<'_> {
             Constant::Expression(expression) => self.expression(pool, expression, ty),
             Constant::InlineAsm(asm) => self.inline_asm(asm),
             &Constant::Metadata(metadata) => self.metadata(metadata),
-            Constant::External(name) => self.name("@", name.as_bytes()),
+            Constant::External(name) => {
+                self.state.externals.number(name);
+                self.name("@", name.as_bytes());
+            }
             Constant::Intrinsic(intrinsic) => put!(self, "@llvm.{intrinsic}"),
         }
     }

@@ -24,10 +24,20 @@ impl Printer<'_> {
 
     pub fn comdats(&mut self) {
         let (module, mut seen) = (self.module, FxHashSet::default());
-        let used = super::names::in_print_order(module).into_iter().filter_map(|global| module.globals[global].comdat);
+        let used = self.state.print_order(module).into_iter().filter_map(|global| module.globals[global].comdat);
         for comdat in used.filter(|&comdat| seen.insert(comdat)) {
             self.name("$", &module.comdats[comdat].name);
             put!(self, " = comdat {}\n", module.comdats[comdat].selection);
+        }
+    }
+
+    /// Declares what passes have called. Calls state their own types.
+    pub fn externals(&mut self) {
+        let uses_got = self.module.integer_flag("RtLibUseGOT").is_some_and(|value| value != 0);
+        while let Some((_, name)) = self.state.externals.next_undefined() {
+            self.put("\ndeclare void ");
+            self.name("@", name.as_bytes());
+            self.put(if uses_got { "() nonlazybind\n" } else { "()\n" });
         }
     }
 

@@ -26,19 +26,33 @@ use crate::{AttributeSet, BlockLabel, Body, GlobalId, Module, NodeId, Result, Ty
 
 /// The whole module. Fails if one of its bodies cannot be read.
 pub fn module(module: &Module) -> Result<String> {
-    let mut state = State { is_whole_module: true, ..State::default() };
-    let (mut globals, mut nodes, mut body) = (String::new(), String::new(), Body::default());
-    for global in names::in_print_order(module) {
+    whole_module(module, &[], State::default())
+}
+
+/// The module with `bodies` in place of those that their functions have. Its globals keep their order, and so their ids
+/// when the text is read.
+pub fn module_with(module: &Module, bodies: &[&Body]) -> Result<String> {
+    let labels = bodies.iter().map(|body| (body.function(), names::label_names(module, body))).collect();
+    whole_module(module, bodies, State { keeps_order: true, labels, ..State::default() })
+}
+
+fn whole_module(module: &Module, bodies: &[&Body], mut state: State) -> Result<String> {
+    state.is_whole_module = true;
+    let bodies: FxHashMap<GlobalId, &Body> = bodies.iter().map(|&body| (body.function(), body)).collect();
+    let (mut globals, mut nodes, mut loaded) = (String::new(), String::new(), Body::default());
+    for global in state.print_order(module) {
         let has_body = module.globals[global].as_function().is_some_and(|function| function.has_body);
-        if has_body {
-            module.load_body(global, &mut body)?;
-        }
-        let mut printer = Printer::new(module, has_body.then_some(&body), &mut state);
+        let body = match bodies.get(&global) {
+            None if has_body => Some(module.load_body(global, &mut loaded).map(|()| &loaded)?),
+            given => given.copied(),
+        };
+        let mut printer = Printer::new(module, body, &mut state);
         globals += &printer.text_of(|printer| printer.global(global));
         // A body's own nodes are gone when the next is loaded.
         nodes += &printer.text_of(Printer::pending_nodes);
     }
     let mut printer = Printer::new(module, None, &mut state);
+    globals += &printer.text_of(Printer::externals);
     let named = printer.text_of(Printer::named_metadata);
     nodes += &printer.text_of(Printer::pending_nodes);
     let groups = printer.text_of(Printer::attribute_groups);
@@ -65,6 +79,9 @@ pub fn type_name(module: &Module, ty: Type) -> String {
 #[derive(Default)]
 struct State {
     is_whole_module: bool,
+    keeps_order: bool,
+    /// The library functions that passes have called and the module does not declare.
+    externals: FirstUses<&'static str>,
     structures: FirstUses<Type>,
     unnamed_structures: FirstUses<Type>,
     groups: FirstUses<AttributeSet>,

@@ -83,16 +83,19 @@ fn suffixed(name: &[u8], suffix: u32) -> Vec<u8> {
     [name, format!(".{suffix}").as_bytes()].concat()
 }
 
-/// Variables, aliases, indirect functions, and then functions.
-pub fn in_print_order(module: &Module) -> Vec<GlobalId> {
-    let mut globals: Vec<GlobalId> = module.globals.keys().collect();
-    globals.sort_by_key(|&global| match module.globals[global].kind {
-        GlobalKind::Variable(_) => 0,
-        GlobalKind::Alias { .. } => 1,
-        GlobalKind::IFunc { .. } => 2,
-        GlobalKind::Function(_) => 3,
-    });
-    globals
+impl State {
+    /// Variables, aliases, indirect functions, and then functions, unless the module's own order is kept.
+    pub fn print_order(&self, module: &Module) -> Vec<GlobalId> {
+        let mut globals: Vec<GlobalId> = module.globals.keys().collect();
+        globals.sort_by_key(|&global| match module.globals[global].kind {
+            _ if self.keeps_order => 0,
+            GlobalKind::Variable(_) => 0,
+            GlobalKind::Alias { .. } => 1,
+            GlobalKind::IFunc { .. } => 2,
+            GlobalKind::Function(_) => 3,
+        });
+        globals
+    }
 }
 
 impl Printer<'_> {
@@ -130,7 +133,8 @@ impl Printer<'_> {
             return self.name("@", globals[global].name());
         }
         if self.state.unnamed_globals.is_empty() {
-            let unnamed = in_print_order(self.module).into_iter().filter(|&global| globals[global].name().is_empty());
+            let unnamed =
+                self.state.print_order(self.module).into_iter().filter(|&global| globals[global].name().is_empty());
             self.state.unnamed_globals = unnamed.zip(0..).collect();
         }
         put!(self, "@{}", self.state.unnamed_globals[&global]);
@@ -153,19 +157,25 @@ impl Printer<'_> {
         self.local(sigil, self.locals.blocks[block], self.body().block_name(block));
     }
 
-    /// The block of a `blockaddress`. Only the body of its function knows the name.
-    pub fn labelled_block(&mut self, function: GlobalId, label: BlockLabel) {
+    /// Only the body of the function knows the block's name. No branch can use the address of a block that is gone, so
+    /// anything but null stands for it.
+    pub fn block_address(&mut self, function: GlobalId, label: BlockLabel) {
         if !self.state.labels.contains_key(&function) {
             let mut loaded = Body::default();
             let body = self.body.filter(|body| body.function() == function);
             let body = body.or_else(|| self.module.load_body(function, &mut loaded).ok().map(|()| &loaded));
             self.state.labels.insert(function, body.map(|body| label_names(self.module, body)).unwrap_or_default());
         }
-        self.out += self.state.labels[&function].get(&label).map_or("%<removed>", String::as_str);
+        let Some(block) = self.state.labels[&function].get(&label).cloned() else {
+            return self.put("inttoptr (i32 1 to ptr)");
+        };
+        self.put("blockaddress(");
+        self.global_name(function);
+        put!(self, ", {block})");
     }
 }
 
-fn label_names(module: &Module, body: &Body) -> FxHashMap<BlockLabel, String> {
+pub fn label_names(module: &Module, body: &Body) -> FxHashMap<BlockLabel, String> {
     let mut state = State::default();
     let mut printer = Printer::new(module, Some(body), &mut state);
     let name = |block| Some((body.label(block)?, printer.text_of(|printer| printer.block_name("%", block))));

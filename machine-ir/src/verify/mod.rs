@@ -35,7 +35,7 @@ use crate::{Block, FunctionText, Inst, MachineFunction, Stage};
 
 /// Reports the first broken invariant, with its block and instruction.
 pub fn verify(function: &MachineFunction, module: &Module) -> Result<()> {
-    check(function).map_err(|fault| {
+    find_fault(function).map_err(|fault| {
         let mut message = format!("bad machine code: {}\n- block: %bb.{}", fault.message, fault.block.as_u32());
         if let Some(inst) = fault.inst {
             message += &format!("\n- instruction: {}", FunctionText { function, module }.inst(inst));
@@ -44,7 +44,8 @@ pub fn verify(function: &MachineFunction, module: &Module) -> Result<()> {
     })
 }
 
-fn check(function: &MachineFunction) -> Check {
+/// The same, for a caller that has its own way to point at the place.
+pub fn find_fault(function: &MachineFunction) -> Result<(), Fault> {
     blocks::check(function)?;
     for inst in function.all_insts() {
         operands::check(function, inst).and_then(|()| types::check(function, inst)).map_err(at(function, inst))?;
@@ -57,10 +58,10 @@ fn check(function: &MachineFunction) -> Check {
     values::check_physical(function, &cfg)
 }
 
-struct Fault {
-    message: String,
-    block: Block,
-    inst: Option<Inst>,
+pub struct Fault {
+    pub message: String,
+    pub block: Block,
+    pub inst: Option<Inst>,
 }
 
 type Check = Result<(), Fault>;

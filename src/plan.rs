@@ -1,0 +1,103 @@
+//! Which passes a run takes each function through: all, those between a start and a stop, or those of a list.
+
+use llc_ir::{Error, Result};
+
+use crate::options::{Boundary, Options, PassListing, suggestion};
+use crate::passes::{Form, Pass};
+
+/// From this pass on, a function's state is in the encoder, and not in anything that MIR holds.
+const FIRST_EMITTING_PASS: &str = "asm-printer";
+
+pub struct Plan {
+    /// Every pass of the target, at any level.
+    pub pipeline: Vec<&'static Pass>,
+    /// How many of them come before the start.
+    start: usize,
+    pub passes: Vec<&'static Pass>,
+    /// Whether the passes are those of `-run-pass`, which run at any level.
+    pub is_list: bool,
+}
+
+impl Plan {
+    pub fn new(pipeline: Vec<&'static Pass>, options: &Options) -> Result<Plan, String> {
+        let mut plan = Plan { pipeline, start: 0, passes: Vec::new(), is_list: options.listed_passes.is_some() };
+        if let Some(names) = &options.listed_passes {
+            plan.passes = names.iter().map(|name| plan.listed(name)).collect::<Result<_, _>>()?;
+            return Ok(plan);
+        }
+        let place = |boundary: &Option<Boundary>| boundary.as_ref().map(|it| plan.place(it, options)).transpose();
+        let (start, stop) = (place(&options.start)?.unwrap_or(0), place(&options.stop)?.unwrap_or(plan.pipeline.len()));
+        plan.passes = plan.pipeline.get(start..stop).ok_or("the stop point comes before the start point")?.to_vec();
+        plan.start = start;
+        Ok(plan)
+    }
+
+    /// The place of the first pass with this name.
+    pub fn find(&self, name: &str) -> Result<usize, String> {
+        self.pipeline.iter().position(|pass| pass.is_named(name)).ok_or_else(|| {
+            let names = self.pipeline.iter().flat_map(|pass| pass.names());
+            format!("there is no pass named '{name}'.{}", suggestion(name, names, ""))
+        })
+    }
+
+    fn listed(&self, name: &str) -> Result<&'static Pass, String> {
+        let place = self.find(name)?;
+        self.check_before_emission(place + 1, name).map(|()| self.pipeline[place])
+    }
+
+    /// How many passes of the pipeline come before a boundary.
+    fn place(&self, boundary: &Boundary, options: &Options) -> Result<usize, String> {
+        let Boundary { name, instance, is_after } = boundary;
+        self.find(name)?;
+        let is_wanted = |pass: &Pass| pass.is_named(name) && pass.runs_with(&options.function);
+        let places: Vec<usize> = (0..self.pipeline.len()).filter(|&place| is_wanted(self.pipeline[place])).collect();
+        let place = match (places.get(*instance), places.len()) {
+            (Some(place), _) => place + usize::from(*is_after),
+            (None, 0) => return Err(format!("the pass '{name}' does not run with these flags")),
+            (None, count) => return Err(format!("the instances of the pass '{name}' count from 0 to {}", count - 1)),
+        };
+        self.check_before_emission(place, name).map(|()| place)
+    }
+
+    fn check_before_emission(&self, place: usize, name: &str) -> Result<(), String> {
+        match place <= self.find(FIRST_EMITTING_PASS)? {
+            true => Ok(()),
+            false => Err(format!("'{name}' is a part of emission; MIR ends before '{FIRST_EMITTING_PASS}'")),
+        }
+    }
+
+    /// What `-debug-pass` shows: the passes of a function without `optnone`.
+    pub fn listing(&self, listing: PassListing, options: &llc_machine_ir::Options) -> String {
+        let passes = || self.passes.iter().filter(|pass| self.is_list || pass.runs_with(options));
+        let mut text = format!("Pass Arguments: {}\n", passes().flat_map(|it| [" -", it.name()]).collect::<String>());
+        if listing == PassListing::Structure {
+            text += "  ModulePass Manager\n    FunctionPass Manager\n";
+            text.extend(passes().flat_map(|pass| ["      ", pass.title, "\n"]));
+        }
+        text
+    }
+
+    /// Whether the pipeline's first pass, which verifies the input, is left out.
+    pub fn skips_verifier(&self) -> bool {
+        self.start > 0 || self.is_list
+    }
+
+    /// A function from the input must be as the passes before the start would have left it.
+    pub fn check_start(&self, form: Form, options: &llc_machine_ir::Options) -> Result<()> {
+        let skipped = self.pipeline[..self.start].iter().filter(|pass| pass.runs_with(options));
+        let expected = skipped.map(|pass| pass.gives).max().unwrap_or(Form::Ir);
+        if self.is_list || form == expected {
+            return Ok(());
+        }
+        let advice = if self.start == 0 { "; say where to resume, with -start-after or -start-before" } else { "" };
+        Err(Error::new(format!("the start point needs {expected}, and the input has {form}{advice}")))
+    }
+
+    /// A listed pass takes only the forms that it meets in the pipeline.
+    pub fn check_listed(&self, pass: &Pass, form: Form) -> Result<()> {
+        match self.pipeline.iter().any(|row| row.name() == pass.name() && row.needs == form) {
+            true => Ok(()),
+            false => Err(Error::new(format!("the pass '{}' needs {}, and gets {form}", pass.name(), pass.needs))),
+        }
+    }
+}
