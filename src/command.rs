@@ -12,9 +12,9 @@ use llc_emit::FileType;
 use crate::compile::Compilation;
 use crate::failure::{Failure, catch_panic, silence_panics};
 use crate::options::{Options, Question};
-use crate::output;
 use crate::reports::{Listener, Measurements};
 use crate::targets::{ARCHITECTURES, Architecture, host_triple};
+use crate::{output, passes, plan};
 
 /// The release of LLVM whose IR and flags are taken.
 const LLVM_VERSION: &str = "22.1.0";
@@ -73,11 +73,8 @@ fn run(input: &mut Input) -> Result<(), Failure> {
     // The process ends soon, and freeing a module takes time.
     let module = ManuallyDrop::new(compilation.read(input.bytes.clone())?);
     let bytes = ManuallyDrop::new(compilation.compile(&module)?);
-    match destination {
-        _ if options.discards_output => {}
-        Some(path) => output::write_file(&path, &bytes)
-            .map_err(|error| Failure::Usage(format!("cannot write '{}': {error}", path.display())))?,
-        None => print(&bytes)?,
+    if !options.discards_output {
+        output::write(destination.as_deref(), &bytes)?;
     }
     if options.prints_statistics {
         StandardError.report(&compilation.measurements.count_table());
@@ -100,16 +97,14 @@ fn read_input(options: &Options) -> Result<Input, Failure> {
     Ok(Input { name, bytes: bytes.into() })
 }
 
-fn print(bytes: &[u8]) -> Result<(), Failure> {
-    let mut out = io::stdout().lock();
-    let outcome = out.write_all(bytes).and_then(|()| out.flush());
-    outcome.map_err(|error| Failure::Usage(format!("cannot write to standard output: {error}")))
-}
-
 fn answer(question: Question, options: &Options) -> Result<(), Failure> {
     match question {
-        Question::Help => print(Options::help().as_bytes()),
-        Question::Version => print(version().as_bytes()),
+        Question::Help => output::write(None, Options::help().as_bytes()),
+        Question::Version => output::write(None, version().as_bytes()),
+        Question::Passes => {
+            let pipeline = passes::pipeline(Architecture::choose(options, "")?.passes);
+            output::write(None, plan::catalogue(&pipeline).as_bytes())
+        }
         Question::Processors => {
             let architecture = Architecture::choose(options, "")?;
             let [cpus, features] = [architecture.features.cpu_names(), architecture.features.feature_names()]

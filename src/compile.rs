@@ -16,6 +16,7 @@ use crate::options::Options;
 use crate::reports::{Listener, Measurements};
 use crate::settings::{Job, Settings};
 use crate::targets::Architecture;
+use crate::watch::Watcher;
 use crate::workers::{self, Work};
 
 /// The work, in instructions, that makes up for starting a thread.
@@ -60,7 +61,7 @@ impl Compilation<'_> {
         let jobs = Jobs { manager: Manager::new(module, architecture, options, &emission, listener, mir)?, list };
         let sizes: Vec<usize> = jobs.list.iter().map(|job| size_of(module, job)).collect();
         // Dumps can be far larger than memory, so they are written as they are made, in order.
-        let threads = if jobs.manager.prints() { 1 } else { thread_count(options.threads, &sizes) };
+        let threads = if jobs.manager.watcher.is_some() { 1 } else { thread_count(options.threads, &sizes) };
 
         let mut file = self.perform("assembling module-level assembly", || OutputFile::new(&emission))?;
         let (mut bodies, mut documents) = (Vec::new(), String::new());
@@ -72,8 +73,12 @@ impl Compilation<'_> {
                 Product::Document(text) => documents += &text,
             }
             Ok::<(), Failure>(())
-        })?;
-        summaries.into_iter().for_each(|summary| self.measurements.merge(summary));
+        });
+        let written = jobs.manager.watcher.as_ref().map_or(Ok(()), Watcher::write_files);
+        summaries
+            .and_then(|summaries| written.map(|()| summaries))?
+            .into_iter()
+            .for_each(|summary| self.measurements.merge(summary));
         if !options.writes_mir() {
             return self.perform("laying out the file", || file.finish());
         }

@@ -14,6 +14,8 @@ mod plan;
 mod reports;
 mod settings;
 mod targets;
+mod tools;
+mod watch;
 mod workers;
 
 #[doc(hidden)]

@@ -1,4 +1,6 @@
-//! The pass manager: takes one function through the pipeline, and dumps, times and verifies it on the way.
+//! The pass manager: takes one function through the pipeline, and times and verifies it on the way.
+
+use std::borrow::Cow;
 
 use llc_emit::{Emitter, Part};
 use llc_ir::verify::Verifier;
@@ -7,12 +9,13 @@ use llc_machine_ir::{Analyses, FunctionText, MachineFunction};
 use llc_mir::{File, Links};
 
 use crate::failure::{Failure, catch_panic};
-use crate::options::{Options, PassFilter};
-use crate::passes::{self, Form, Pass};
+use crate::options::Options;
+use crate::passes::{self, Form};
 use crate::plan::Plan;
 use crate::reports::{Listener, Measurements};
 use crate::settings::FunctionJob;
 use crate::targets::{Architecture, Backend};
+use crate::watch::Watcher;
 
 /// What the workers share.
 pub struct Manager<'a> {
@@ -23,7 +26,7 @@ pub struct Manager<'a> {
     listener: &'a dyn Listener,
     mir: Option<Mir<'a>>,
     plan: Plan,
-    steps: Vec<Step>,
+    pub watcher: Option<Watcher<'a>>,
 }
 
 /// What only a run that reads or writes MIR has.
@@ -42,19 +45,14 @@ pub enum Product {
     Document(String),
 }
 
-struct Step {
-    pass: &'static Pass,
-    prints_before: bool,
-    prints_after: bool,
-}
-
 /// The function that a worker has in hand, in buffers that serve the next one too.
 pub struct Unit<'a> {
-    module: &'a Module,
+    pub module: &'a Module,
+    pub options: &'a Options,
+    pub listener: &'a dyn Listener,
     pub target: &'static dyn Backend,
-    target_info: Box<dyn TargetInfo>,
-    verifies_input: bool,
-    body: Body,
+    pub target_info: Box<dyn TargetInfo>,
+    pub body: Body,
     verifier: Verifier,
     ir_analyses: llc_ir_passes::Analyses,
     pub function: MachineFunction,
@@ -75,22 +73,11 @@ impl<'a> Manager<'a> {
         mir: Option<Mir<'a>>,
     ) -> Result<Manager<'a>, Failure> {
         let plan = Plan::new(passes::pipeline(architecture.passes), options).map_err(Failure::Usage)?;
-        for name in options.print_before.names.iter().chain(&options.print_after.names) {
-            plan.find(name).map_err(Failure::Usage)?;
-        }
         if let Some(listing) = options.pass_listing {
             listener.report(&plan.listing(listing, &options.function));
         }
-        let step = |&pass: &&'static Pass| {
-            let is_in = |filter: &PassFilter| filter.has_all || filter.names.iter().any(|name| pass.is_named(name));
-            Step { pass, prints_before: is_in(&options.print_before), prints_after: is_in(&options.print_after) }
-        };
-        let steps = plan.passes.iter().map(step).collect();
-        Ok(Manager { module, architecture, options, emission, listener, mir, plan, steps })
-    }
-
-    pub fn prints(&self) -> bool {
-        self.steps.iter().any(|step| step.prints_before || step.prints_after)
+        let watcher = Watcher::new(&options.inspection);
+        Ok(Manager { module, architecture, options, emission, listener, mir, plan, watcher })
     }
 
     pub fn new_unit(&self) -> Unit<'a> {
@@ -99,7 +86,8 @@ impl<'a> Manager<'a> {
             module: self.module,
             target,
             target_info: (self.architecture.target_info)(self.options.function.features),
-            verifies_input: !self.options.skips_verifier,
+            options: self.options,
+            listener: self.listener,
             body: Body::default(),
             verifier: Verifier::default(),
             ir_analyses: llc_ir_passes::Analyses::default(),
@@ -139,15 +127,15 @@ impl<'a> Manager<'a> {
 
     fn run_passes(&self, unit: &mut Unit, job: &FunctionJob) -> Result<Product, Failure> {
         let mut form = self.begin(unit, job)?;
-        for step in self.steps.iter().filter(|step| self.plan.is_list || step.pass.runs_with(&job.options)) {
-            let pass = step.pass;
+        let mut watch = self.watcher.as_ref().map(|watcher| watcher.watch(unit, form));
+        for &pass in self.plan.passes.iter().filter(|pass| self.plan.is_list || pass.runs_with(&job.options)) {
             if self.plan.is_list {
                 self.plan.check_listed(pass, form)?;
             }
             unit.activity = pass.title;
             assert!(form >= pass.needs, "the pass needs {:?}, and the function is at {form:?}", pass.needs);
-            if step.prints_before {
-                self.print(unit, "Before", pass, form);
+            if watch.as_mut().is_some_and(|watch| !watch.before(pass, unit, form)) {
+                continue;
             }
             let changed = unit.perform(pass.title, pass.run)?;
             if pass.gives == Form::Ir {
@@ -157,13 +145,14 @@ impl<'a> Manager<'a> {
                 form = Form::Machine(unit.function.stage);
             }
             assert!(form >= pass.gives, "the pass did not establish {:?}", pass.gives);
-            if step.prints_after {
-                self.print(unit, "After", pass, form);
+            if let Some(watch) = &mut watch {
+                watch.after(pass, unit, form, changed != Changed::Nothing);
             }
             if job.options.verify {
                 unit.check(form, changed).map_err(|error| Failure::internal(error.message()))?;
             }
         }
+        watch.map_or(Ok(()), |watch| watch.end(unit, form))?;
         Ok(self.finish(unit, form)?)
     }
 
@@ -177,7 +166,9 @@ impl<'a> Manager<'a> {
             && file.has(job.global)
         {
             unit.analyses.invalidate(Changed::ControlFlow);
-            unit.perform("reading MIR", |it| llc_mir::read_function(file, links, &mut it.function, it.verifies_input))?;
+            unit.perform("reading MIR", |it| {
+                llc_mir::read_function(file, links, &mut it.function, !self.options.skips_verifier)
+            })?;
             form = Form::Machine(unit.function.stage);
         } else if self.plan.skips_verifier() {
             unit.perform("Module Verifier", Unit::verify_input)?;
@@ -195,19 +186,6 @@ impl<'a> Manager<'a> {
                 unit.perform("writing MIR", |it| llc_mir::write_function(&it.function, links)).map(Product::Document)
             }
         }
-    }
-
-    fn print(&self, unit: &Unit, when: &str, pass: &Pass, form: Form) {
-        let (module, wanted) = (self.module, &self.options.printed_functions);
-        let name = module.globals[unit.function.global].name();
-        if !wanted.is_empty() && !wanted.iter().any(|wanted| wanted.as_bytes() == name) {
-            return;
-        }
-        let banner = format!("*** IR Dump {when} {} ({}) ***", pass.title, pass.name());
-        self.listener.report(&match form {
-            Form::Ir => format!("{banner}\n{}", llc_ir::print::function(module, &unit.body)),
-            Form::Machine(_) => format!("# {banner}:\n{}\n", FunctionText { function: &unit.function, module }),
-        });
     }
 }
 
@@ -237,6 +215,14 @@ impl Unit<'_> {
         result
     }
 
+    pub fn name(&self) -> Cow<'_, str> {
+        self.module.globals[self.function.global].display_name()
+    }
+
+    pub fn text(&self) -> FunctionText<'_> {
+        FunctionText { function: &self.function, module: self.module }
+    }
+
     pub fn into_measurements(mut self) -> Measurements {
         self.measurements.count(&self.function.statistics);
         self.measurements
@@ -254,7 +240,7 @@ impl Unit<'_> {
     }
 
     pub fn verify_input(&mut self) -> Result<Changed> {
-        if self.verifies_input {
+        if !self.options.skips_verifier {
             let (body, analyses) = (&self.body, &self.ir_analyses);
             self.verifier.body(self.module, body, &|| (analyses.cfg(body), analyses.dominators(body)))?;
         }

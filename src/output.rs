@@ -4,8 +4,25 @@ use std::fs::{self, OpenOptions};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
+use crate::failure::Failure;
+
 /// As many as Linux follows.
 const MAX_LINKS: usize = 40;
+
+/// `None` for `-`, which is standard output.
+pub fn named(path: &Path) -> Option<&Path> {
+    (path.as_os_str() != "-").then_some(path)
+}
+
+/// Without a path, to standard output.
+pub fn write(path: Option<&Path>, bytes: &[u8]) -> Result<(), Failure> {
+    let outcome = match path {
+        Some(path) => write_file(path, bytes),
+        None => io::stdout().write_all(bytes).and_then(|()| io::stdout().flush()),
+    };
+    let name = || path.map_or("to standard output".into(), |path| format!("'{}'", path.display()));
+    outcome.map_err(|error| Failure::Usage(format!("cannot write {}: {error}", name())))
+}
 
 /// Writes a temporary file and renames it to `path`, or to where that links. What cannot be replaced, such as a device,
 /// a pipe or a file in a read-only directory, is written in place.

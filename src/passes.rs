@@ -200,10 +200,28 @@ pub struct Pass {
     allocator: Option<RegisterAllocator>,
     pub needs: Form,
     pub gives: Form,
-    pub run: fn(&mut Unit) -> Result<Changed>,
+    pub run: Run,
 }
 
+pub type Run = fn(&mut Unit) -> Result<Changed>;
+
 impl Pass {
+    pub const fn outside_pipeline(names: &'static str, title: &'static str, needs: Stage, run: Run) -> Pass {
+        let form = Form::Machine(needs);
+        Pass { names, title, levels: ALL, allocator: None, needs: form, gives: form, run }
+    }
+
+    /// Whether the code is right without it, as it is at `-O0`.
+    pub fn is_optional(&self) -> bool {
+        !self.levels.contains(&O0)
+    }
+
+    /// When it runs, in the words of the command line.
+    pub fn condition(&self) -> String {
+        let levels = format!("-{:?} to -{:?}", self.levels.start(), self.levels.end());
+        self.allocator.map_or(levels, |allocator| format!("-regalloc={allocator:?}").to_lowercase())
+    }
+
     pub fn runs_with(&self, options: &Options) -> bool {
         self.levels.contains(&options.level) && self.allocator.is_none_or(|it| it == options.allocator())
     }

@@ -4,13 +4,14 @@ use llc_ir::{Error, Result};
 
 use crate::options::{Boundary, Options, PassListing, suggestion};
 use crate::passes::{Form, Pass};
+use crate::tools::TOOLS;
 
 /// From this pass on, a function's state is in the encoder, and not in anything that MIR holds.
 const FIRST_EMITTING_PASS: &str = "asm-printer";
 
 pub struct Plan {
     /// Every pass of the target, at any level.
-    pub pipeline: Vec<&'static Pass>,
+    pipeline: Vec<&'static Pass>,
     /// How many of them come before the start.
     start: usize,
     pub passes: Vec<&'static Pass>,
@@ -23,24 +24,44 @@ impl Plan {
         let mut plan = Plan { pipeline, start: 0, passes: Vec::new(), is_list: options.listed_passes.is_some() };
         if let Some(names) = &options.listed_passes {
             plan.passes = names.iter().map(|name| plan.listed(name)).collect::<Result<_, _>>()?;
-            return Ok(plan);
+        } else {
+            let place = |boundary: &Option<Boundary>| boundary.as_ref().map(|it| plan.place(it, options)).transpose();
+            let (start, stop) = (place(&options.start)?.unwrap_or(0), place(&options.stop)?);
+            let passes = plan.pipeline.get(start..stop.unwrap_or(plan.pipeline.len()));
+            (plan.passes, plan.start) = (passes.ok_or("the stop point comes before the start point")?.to_vec(), start);
         }
-        let place = |boundary: &Option<Boundary>| boundary.as_ref().map(|it| plan.place(it, options)).transpose();
-        let (start, stop) = (place(&options.start)?.unwrap_or(0), place(&options.stop)?.unwrap_or(plan.pipeline.len()));
-        plan.passes = plan.pipeline.get(start..stop).ok_or("the stop point comes before the start point")?.to_vec();
-        plan.start = start;
+        for name in &options.disabled_passes {
+            plan.disable(name)?;
+        }
+        for name in options.inspection.print_before.names.iter().chain(&options.inspection.print_after.names) {
+            plan.find(name)?;
+        }
         Ok(plan)
     }
 
+    fn disable(&mut self, name: &str) -> Result<(), String> {
+        if !self.pipeline[self.find(name)?].is_optional() {
+            return Err(format!("the pass '{name}' cannot be disabled: the code would be wrong without it"));
+        }
+        self.passes.retain(|pass| !(pass.is_named(name) && pass.is_optional()));
+        Ok(())
+    }
+
     /// The place of the first pass with this name.
-    pub fn find(&self, name: &str) -> Result<usize, String> {
+    fn find(&self, name: &str) -> Result<usize, String> {
         self.pipeline.iter().position(|pass| pass.is_named(name)).ok_or_else(|| {
-            let names = self.pipeline.iter().flat_map(|pass| pass.names());
+            if tools().any(|tool| tool.is_named(name)) {
+                return format!("the pass '{name}' is not in the pipeline, and only -run-pass takes it");
+            }
+            let names = self.pipeline.iter().copied().chain(tools()).flat_map(Pass::names);
             format!("there is no pass named '{name}'.{}", suggestion(name, names, ""))
         })
     }
 
     fn listed(&self, name: &str) -> Result<&'static Pass, String> {
+        if let Some(tool) = tools().find(|tool| tool.is_named(name)) {
+            return Ok(tool);
+        }
         let place = self.find(name)?;
         self.check_before_emission(place + 1, name).map(|()| self.pipeline[place])
     }
@@ -95,9 +116,27 @@ impl Plan {
 
     /// A listed pass takes only the forms that it meets in the pipeline.
     pub fn check_listed(&self, pass: &Pass, form: Form) -> Result<()> {
-        match self.pipeline.iter().any(|row| row.name() == pass.name() && row.needs == form) {
+        let mut tools = TOOLS.iter().filter(|tool| tool.pass.name() == pass.name());
+        let suits_tool = matches!(form, Form::Machine(stage) if tools.any(|tool| tool.stages.contains(&stage)));
+        match suits_tool || self.pipeline.iter().any(|row| row.name() == pass.name() && row.needs == form) {
             true => Ok(()),
             false => Err(Error::new(format!("the pass '{}' needs {}, and gets {form}", pass.name(), pass.needs))),
         }
     }
+}
+
+fn tools<'a>() -> impl Iterator<Item = &'a Pass> {
+    TOOLS.iter().map(|tool| &tool.pass)
+}
+
+/// What `--list-passes` shows.
+pub fn catalogue(pipeline: &[&Pass]) -> String {
+    let row = |pass: &Pass, condition: &str| {
+        let others = pass.names().skip(1).collect::<Vec<_>>().join(", ");
+        let others = if others.is_empty() { others } else { format!(" (also {others})") };
+        format!("  {:32} {condition:17} {}{others}\n", pass.name(), pass.title)
+    };
+    let pipeline: String = pipeline.iter().map(|pass| row(pass, &pass.condition())).collect();
+    let tools: String = tools().map(|tool| row(tool, "-run-pass")).collect();
+    format!("The pipeline, in order:\n{pipeline}\nOutside it:\n{tools}")
 }

@@ -15,3 +15,5 @@ mod liveness;
 pub mod phi_elimination;
 pub mod slot_coloring;
 pub mod two_address;
+
+pub use liveness::Intervals;

@@ -27,14 +27,10 @@ pub fn run(function: &mut MachineFunction, analyses: &mut Analyses) -> Changed {
     }
     let mut recorder = Recorder::new(function.frame.slots.len());
     let numbering = Numbering::of(function, analyses, |_, position, inst| {
-        let data = &function[inst];
-        if data.has(Properties::LOADS | Properties::STORES)
+        if function[inst].has(Properties::LOADS | Properties::STORES)
             && let Some(slot) = function.operands(inst).iter().filter_map(Operand::as_slot).find(is_spill)
         {
-            // A call that is given a slot reads its target there.
-            let writes = data.has(Properties::STORES) && !data.has(Properties::CALL | Properties::TERMINATOR);
-            let reads = if data.has(Properties::LOADS) { Access::READ } else { Access::empty() };
-            recorder.add(slot, position, if writes { reads | Access::WRITE } else { reads });
+            recorder.add(slot, position, Access::of_memory(function, inst));
         }
     });
     let occurrences = recorder.finish();

@@ -3,10 +3,11 @@
 use llc_emit::FileType;
 use llc_ir::Limits;
 use llc_machine_ir::{FramePointer, OptLevel, RegisterAllocator, RelocationModel};
+use regex_lite::Regex;
 
-use super::parse::Action::{File, Prefix, Refused, Switch, Text};
+use super::parse::Action::{File, Optional, Prefix, Refused, Switch, Text};
 use super::parse::{Action, Flag, Group, one_of};
-use super::{Boundary, Options, PassListing, Question};
+use super::{Boundary, Changes, Options, PassListing, Question};
 
 type Parsed = Result<(), String>;
 
@@ -25,7 +26,7 @@ pub static FLAGS: &[Group<Options>] = &[
     Group { heading: "Target", flags: &[
         value("mtriple", "TRIPLE", "Override the module's triple", Text(|o, text| name(&mut o.triple, text))),
         value("march", "NAME", "Override its architecture", Text(|o, text| name(&mut o.architecture, text))),
-        value("mcpu", "NAME|native|help", "The processor, where a function names none", Text(cpu)),
+        value("mcpu", "NAME|native|help", "The processor, where a function names none", Text(|o, text| string(&mut o.cpu, text))),
         value("mattr", "+A,-B|help", "Turn features on and off", Text(features)),
         value("relocation-model", "MODEL", "static (default), pic or dynamic-no-pic", Text(relocation_model)),
         value("code-model", "MODEL", "small (default), medium or large", Text(code_model)),
@@ -57,18 +58,48 @@ pub static FLAGS: &[Group<Options>] = &[
         value("start-before", "PASS[,N]", "Resume with this", Text(|o, text| boundary(&mut o.start, text, false))),
         value("start-after", "PASS[,N]", "Resume behind this", Text(|o, text| boundary(&mut o.start, text, true))),
         value("run-pass|passes", "PASS,...", "Run only these on MIR, or none", Text(listed_passes)),
+        value("disable-pass", "PASS,...", "Leave out these", Text(|o, text| list(&mut o.disabled_passes, text))),
+        value("opt-bisect-limit", "N", "Run only the first N optional passes",
+            Text(|o, text| number(text).map(|limit| o.inspection.bisect_limit = Some(limit)))),
     ] },
     Group { heading: "Looking inside", flags: &[
-        value("print-before", "PASS,...", "Dump before these", Text(|o, text| list(&mut o.print_before.names, text))),
-        value("print-after", "PASS,...", "Dump after these", Text(|o, text| list(&mut o.print_after.names, text))),
-        switch("print-before-all", "Dump before every pass", |o, on| o.print_before.has_all = on),
-        switch("print-after-all", "Dump after every pass", |o, on| o.print_after.has_all = on),
-        value("filter-print-funcs", "NAME,...", "Dump only these", Text(|o, text| list(&mut o.printed_functions, text))),
+        value("print-before", "PASS,...", "Dump before these",
+            Text(|o, text| list(&mut o.inspection.print_before.names, text))),
+        value("print-after", "PASS,...", "Dump after these",
+            Text(|o, text| list(&mut o.inspection.print_after.names, text))),
+        switch("print-before-all", "Dump before every pass", |o, on| o.inspection.print_before.has_all = on),
+        switch("print-after-all", "Dump after every pass", |o, on| o.inspection.print_after.has_all = on),
+        switch("print-module-scope", "Dump the whole module's IR", |o, on| o.inspection.prints_module = on),
+        value("print-changed", "[=diff|quiet|...]", "Dump after each pass that changes something",
+            Optional(|o, text| Changes::parse(text).map(|changes| o.inspection.changes = Some(changes)))),
+        value("dump-html", "FILE", "Write a page with the code after each pass",
+            File(|o, path| o.inspection.page = Some(path.into()))),
+        value("filter-print-funcs", "NAME,...", "Show only these", Text(|o, text| list(&mut o.inspection.functions, text))),
+        switch("list-passes", "List all passes of the target", |o, _| o.question = Some(Question::Passes)),
         value("debug-pass", "Arguments|Structure", "List the passes that will run", Text(pass_listing)),
         switch("time-passes", "Report the time of each pass", |o, on| o.times_passes = on),
         switch("stats", "Report what the passes count", |o, on| o.prints_statistics = on),
         switch("verify-machineinstrs", "Check the code after every pass", |o, on| o.function.verify = on),
         switch("disable-verify", "Trust the input to be well formed", |o, on| o.skips_verifier = on),
+    ] },
+    Group { heading: "Remarks and graphs", flags: &[
+        value("pass-remarks", "REGEX", "Tell where these passes changed something",
+            Text(|o, text| pattern(&mut o.inspection.remarks.passed, text))),
+        value("pass-remarks-missed", "REGEX", "Tell what they could not avoid",
+            Text(|o, text| pattern(&mut o.inspection.remarks.missed, text))),
+        value("pass-remarks-analysis", "REGEX", "Tell what they counted",
+            Text(|o, text| pattern(&mut o.inspection.remarks.analysis, text))),
+        value("pass-remarks-output", "FILE", "Write all remarks as YAML",
+            File(|o, path| o.inspection.remarks.file = Some(path.into()))),
+        value("pass-remarks-filter", "REGEX", "But only those of these passes",
+            Text(|o, text| pattern(&mut o.inspection.remarks.file_filter, text))),
+        value("pass-remarks-format", "yaml", "The only format", Text(|_, text| accept(text, &["yaml"]))),
+        switch("dot-machine-cfg", "Write each function's graph", |o, on| o.inspection.graphs.are_wanted = on),
+        switch("dot-mcfg-only", "Without the instructions", |o, on| o.inspection.graphs.hide_code = on),
+        value("mcfg-func-name", "TEXT", "Only of functions with this in their name",
+            Text(|o, text| string(&mut o.inspection.graphs.function, text))),
+        value("mcfg-dot-filename-prefix", "PREFIX", "To PREFIX.FUNCTION.dot",
+            Text(|o, text| string(&mut o.inspection.graphs.prefix, text))),
     ] },
     // For testing the fallbacks.
     Group { heading: "", flags: &[
@@ -82,7 +113,6 @@ pub static FLAGS: &[Group<Options>] = &[
         value("fp-contract", "", "", Text(float_contraction)),
     ] },
     Group { heading: "", flags: &[
-        refused("print-module-scope|print-changed|opt-bisect-limit", LATER),
         refused("enable-ipra|enable-machine-outliner|emulated-tls|exception-model", LATER),
         refused("split-dwarf-file|split-dwarf-output", "split DWARF is not supported"),
         refused("no-integrated-as", "inline assembly always goes through the built-in assembler"),
@@ -156,8 +186,13 @@ fn threads(options: &mut Options, text: &str) -> Parsed {
     Ok(())
 }
 
-fn cpu(options: &mut Options, text: &str) -> Parsed {
-    options.cpu = text.to_owned();
+fn string(string: &mut String, text: &str) -> Parsed {
+    text.clone_into(string);
+    Ok(())
+}
+
+fn pattern(pattern: &mut Option<Regex>, text: &str) -> Parsed {
+    *pattern = Some(Regex::new(text).map_err(|error| format!("'{text}' is no regular expression: {error}"))?);
     Ok(())
 }
 

@@ -1,6 +1,7 @@
 //! What the command line asks for.
 
 mod flags;
+mod inspection;
 mod parse;
 
 use std::ffi::OsString;
@@ -8,6 +9,7 @@ use std::num::NonZero;
 use std::path::{Path, PathBuf};
 
 pub use flags::FRAME_POINTERS;
+pub use inspection::{ChangeStyle, Changes, Inspection, PassFilter, Remarks};
 use llc_emit::FileType;
 pub use parse::{one_of, suggestion};
 
@@ -39,10 +41,8 @@ pub struct Options {
     /// What runs in place of the pipeline.
     pub listed_passes: Option<Vec<String>>,
     pub pass_listing: Option<PassListing>,
-    pub print_before: PassFilter,
-    pub print_after: PassFilter,
-    /// The functions that are dumped; all if it is empty.
-    pub printed_functions: Vec<String>,
+    pub disabled_passes: Vec<String>,
+    pub inspection: Inspection,
     pub times_passes: bool,
     pub prints_statistics: bool,
     pub warnings: Vec<&'static str>,
@@ -53,6 +53,7 @@ pub enum Question {
     Help,
     Version,
     Processors,
+    Passes,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -67,12 +68,6 @@ pub struct Boundary {
     /// Which of the passes with that name, from 0.
     pub instance: usize,
     pub is_after: bool,
-}
-
-#[derive(Default)]
-pub struct PassFilter {
-    pub has_all: bool,
-    pub names: Vec<String>,
 }
 
 impl Options {

@@ -31,6 +31,8 @@ pub enum Action<O> {
     Switch(fn(&mut O, bool)),
     /// Takes `=value` or the next word.
     Text(fn(&mut O, &str) -> Result<(), String>),
+    /// Takes `=value`, or else an empty value, and never the next word.
+    Optional(fn(&mut O, &str) -> Result<(), String>),
     /// Like `Text`, and a single letter may have its value right behind it.
     Prefix(fn(&mut O, &str) -> Result<(), String>),
     /// Like `Text`, for a value that need not be Unicode.
@@ -84,6 +86,7 @@ fn apply<O>(
     let mut act = || match flag.action {
         Action::Switch(set) => joined.map_or(Ok(true), boolean).map(|on| set(options, on)),
         Action::Text(set) | Action::Prefix(set) => set(options, &value()?.to_string_lossy()),
+        Action::Optional(set) => set(options, joined.unwrap_or_default()),
         Action::File(set) => value().map(|file| set(options, Path::new(&file))).map_err(String::from),
         Action::Refused => Err(flag.help.to_owned()),
     };
@@ -157,7 +160,11 @@ pub fn help<O>(groups: &[Group<O>]) -> String {
     for group in groups.iter().filter(|group| !group.heading.is_empty()) {
         _ = writeln!(text, "\n{}:", group.heading);
         for flag in group.flags {
-            let separator = if flag.value.is_empty() || matches!(flag.action, Action::Prefix(_)) { "" } else { "=" };
+            let separator = if flag.value.is_empty() || matches!(flag.action, Action::Prefix(_) | Action::Optional(_)) {
+                ""
+            } else {
+                "="
+            };
             let usage = format!("-{}{separator}{}", flag.names.replace('|', ", -"), flag.value);
             _ = writeln!(text, "  {usage:<33} {}", flag.help);
         }

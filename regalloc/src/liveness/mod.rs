@@ -4,10 +4,12 @@
 //! [segments](Segment) are then [built](RangeBuilder) from its own occurrences alone, so a pass pays only for the values
 //! that it asks about. Nothing here is ever updated: the passes decide everything first, and edit the code at the end.
 
+mod listing;
 mod numbering;
 mod occurrences;
 mod range;
 
+pub use listing::Intervals;
 pub(crate) use numbering::{Numbering, Position};
 pub(crate) use occurrences::{Access, Occurrence, Occurrences, Recorder};
 pub(crate) use range::{RangeBuilder, Segment, covers};

@@ -1,7 +1,7 @@
 //! The instructions that name each value.
 
 use cranelift_entity::EntityRef;
-use llc_machine_ir::{Inst, MachineFunction, Operand, RegOperand, Role, op};
+use llc_machine_ir::{Inst, MachineFunction, Operand, Properties, RegOperand, Role, op};
 
 use super::{Position, Segment};
 
@@ -26,6 +26,15 @@ impl Access {
             (false, _) if operand.is_read() => Access::READ,
             (false, _) => Access::empty(),
         }
+    }
+
+    /// What an instruction does with the slot that it names. A call that is given one reads its target there.
+    #[inline]
+    pub fn of_memory(function: &MachineFunction, inst: Inst) -> Access {
+        let data = &function[inst];
+        let writes = data.has(Properties::STORES) && !data.has(Properties::CALL | Properties::TERMINATOR);
+        let reads = if data.has(Properties::LOADS) { Access::READ } else { Access::empty() };
+        if writes { reads | Access::WRITE } else { reads }
     }
 
     /// What all operands of the instruction have in common.

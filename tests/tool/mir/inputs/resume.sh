@@ -1,7 +1,6 @@
 #!/bin/bash
 # Usage: resume.sh INPUT [FLAG...]
 # Stops after each pass in turn. The MIR must read back as the same text, and resume to the object of one whole run.
-set -u
 input=$1
 shift
 llc-rs "$input" "$@" -filetype=obj -o whole.o || exit
