@@ -101,7 +101,8 @@ fn move_pieces(builder: &mut Builder, destination: Region, source: Region, piece
 }
 
 fn widest(builder: &Builder, target: &dyn Selection) -> u32 {
-    let is_forbidden = builder.function.attributes.contains(FunctionAttributes::NO_IMPLICIT_FLOAT);
+    let is_forbidden = builder.function.attributes.contains(FunctionAttributes::NO_IMPLICIT_FLOAT)
+        || !target.allows_unaligned(builder.function.options.features);
     if target.has_vector_registers(builder.function) && !is_forbidden { 16 } else { 8 }
 }
 

@@ -13,7 +13,7 @@ pub struct Target {
     pub name: &'static str,
 }
 
-pub static TARGETS: &[Target] = &[Target { name: "x86_64" }];
+pub static TARGETS: &[Target] = &[Target { name: "x86_64" }, Target { name: "aarch64" }];
 
 struct Configuration {
     flags: &'static str,

@@ -24,6 +24,22 @@ impl Legalizer<'_> {
             .then(|| Place { address: self.function.vreg(inst, 1), access })
     }
 
+    pub(super) fn is_misaligned(&self, inst: Inst) -> bool {
+        matches!(self.function[inst].opcode(), op::LOAD | op::STORE)
+            && self.function.access(inst).map_or(1, |it| it.align.bytes())
+                < self.ty(self.function.vreg(inst, 0)).bytes().into()
+    }
+
+    /// The most bytes of an integer that one access may take.
+    fn widest_chunk(&self, place: Place) -> u32 {
+        if self.needs_alignment { place.access.align.bytes().min(8) as u32 } else { 8 }
+    }
+
+    /// The pieces of a vector. One that is a single piece gets here only if it is misaligned, and goes as an integer.
+    fn memory_piece_type(&self, ty: Type) -> Option<Type> {
+        self.plain_piece_type(ty).filter(|_| !(self.needs_alignment && self.fits_register(ty)))
+    }
+
     pub(super) fn load_at(&mut self, ty: Type, place: Place, offset: u32) -> VReg {
         let address = self.offset(place.address, offset.into());
         self.load(ty, address, place.access.part(offset, ty.bytes()))
@@ -36,7 +52,7 @@ impl Legalizer<'_> {
 
     pub(super) fn lower_load(&mut self, operation: Operation) -> Option<VReg> {
         let (ty, place) = (operation.ty, self.place(operation.inst, operation.ty)?);
-        if let Some(piece) = self.plain_piece_type(ty) {
+        if let Some(piece) = self.memory_piece_type(ty) {
             return Some(self.load_pieces(ty, piece, place));
         }
         if !ty.is_integer() {
@@ -45,7 +61,7 @@ impl Legalizer<'_> {
         }
         let zero = self.constant(Type::I64, 0);
         let mut words: Parts = smallvec::smallvec![zero; ty.bits().div_ceil(64) as usize];
-        for (offset, bytes) in chunks(ty.bytes(), 8) {
+        for (offset, bytes) in chunks(ty.bytes(), self.widest_chunk(place)) {
             let chunk = self.load_at(Type::integer(8 * bytes), place, offset);
             if bytes == ty.bytes() {
                 return Some(self.convert(op::TRUNC, ty, chunk));
@@ -61,7 +77,7 @@ impl Legalizer<'_> {
         let value = self.function.vreg(inst, 0);
         let ty = self.ty(value);
         let Some(place) = self.place(inst, ty) else { return self.give_up(inst, self.unsupported(inst)) };
-        if self.plain_piece_type(ty).is_some() {
+        if self.memory_piece_type(ty).is_some() {
             return self.store_pieces(value, place);
         }
         if !ty.is_integer() {
@@ -69,11 +85,11 @@ impl Legalizer<'_> {
             return self.store_at(bits, place, 0);
         }
         let value = self.convert(op::ZEXT, Type::integer(8 * ty.bytes()), value);
-        if matches!(ty.bytes(), 1 | 2 | 4 | 8) {
+        if ty.bytes().is_power_of_two() && ty.bytes() <= self.widest_chunk(place) {
             return self.store_at(value, place, 0);
         }
         let words = self.words(op::ANYEXT, value);
-        for (offset, bytes) in chunks(ty.bytes(), 8) {
+        for (offset, bytes) in chunks(ty.bytes(), self.widest_chunk(place)) {
             let chunk = self.lshr(words[offset as usize / 8], offset % 8 * 8);
             let chunk = self.convert(op::TRUNC, Type::integer(8 * bytes), chunk);
             self.store_at(chunk, place, offset);

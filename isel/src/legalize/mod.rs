@@ -80,6 +80,8 @@ struct Legalizer<'f> {
     builder: Builder<'f>,
     target: &'f dyn Selection,
     vector_bits: u32,
+    /// Whether no access may be wider than its address is aligned.
+    needs_alignment: bool,
     /// The instruction of the current block up to which all is legal.
     last_legal: Option<Inst>,
     renames: Renames,
@@ -108,6 +110,7 @@ struct Operation {
 impl<'f> Legalizer<'f> {
     fn new(function: &'f mut MachineFunction, target: &'f dyn Selection) -> Legalizer<'f> {
         Legalizer {
+            needs_alignment: !target.allows_unaligned(function.options.features),
             vector_bits: target.vector_bits(function.options.features),
             builder: Builder { point: Point::End(function.entry()), location: LocationId::default(), function },
             target,
@@ -165,6 +168,7 @@ impl<'f> Legalizer<'f> {
         !data.has(Properties::GENERIC)
             || self.converts(data.opcode(), types[0], types[1])
                 && vector.is_none_or(|ty| !self.is_always_replaced(inst, ty))
+                && !(self.needs_alignment && self.is_misaligned(inst))
     }
 
     #[inline]
@@ -229,6 +233,7 @@ impl<'f> Legalizer<'f> {
             return Some(value);
         }
         match operation.opcode {
+            op::LOAD if self.needs_alignment && !has_parts => self.lower_load(operation),
             _ if self.find_type(inst, Type::is_vector).is_some() => self.lower_vector(operation),
             op::LOAD => self.lower_load(operation),
             op::BITCAST => Some(self.lower_bitcast(operation)),

@@ -92,7 +92,7 @@ impl Plan {
         let saved = if has_frame_pointer { contents.saved | units_of(&[FRAME_POINTER, LINK]) } else { contents.saved };
         let signs_return_address = has(FunctionAttributes::SIGN_RETURN_ADDRESS)
             || (has(FunctionAttributes::SIGN_SAVED_RETURN_ADDRESS) && saved.intersects(units_of(&[LINK])));
-        let saves = SaveArea::of(saved);
+        let saves = SaveArea::of(saved, function.callee_saved);
         Ok(Plan {
             has_frame_pointer,
             saves,

@@ -31,10 +31,14 @@ fn size_of(shape: Shape) -> i64 {
 }
 
 impl SaveArea {
-    pub fn of(saved: Units) -> SaveArea {
+    /// Writing the lower half of a vector register clears the upper, which is then saved too if it must be `kept`.
+    pub fn of(mut saved: Units, kept: Units) -> SaveArea {
         let mut area = SaveArea { groups: SmallVec::new(), bytes: 0 };
         if saved.is_empty() {
             return area;
+        }
+        for whole in V[8..16].iter().map(|&register| units_of(&[register])) {
+            saved |= if saved.intersects(whole) { whole & kept } else { Units::NONE };
         }
         // The unit that has a register's number is the last that it takes.
         let is_saved = |register: &PhysReg| saved.intersects(Units::single(register.0));
