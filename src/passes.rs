@@ -13,7 +13,7 @@ use llc_ir_passes::codegen as ir;
 use llc_isel as isel;
 use llc_machine_ir::OptLevel::{self, O0, O1, O3};
 use llc_machine_ir::{Options, RegisterAllocator, Stage};
-use llc_machine_passes::{debug, frame, layout, ssa};
+use llc_machine_passes::{debug, entry, frame, layout, ssa};
 use llc_mir::Keyword;
 use llc_regalloc as regalloc;
 use llc_x86_64 as x86;
@@ -70,6 +70,9 @@ const ALL: RangeInclusive<OptLevel> = O0..=O3;
 
 static PIPELINE: &[Row] = pipeline! {
     pass("verify", "Module Verifier", ALL, Ir, Unit::verify_input);
+    pass("ee-instrument", "Instrument function entry/exit", ALL, Ir, ir::entry_exit::before_inlining);
+    pass("post-inline-ee-instrument", "Instrument function entry/exit (post inlining)", ALL, Ir,
+        ir::entry_exit::after_inlining);
     pass("pre-isel-intrinsic-lowering", "Pre-ISel Intrinsic Lowering", ALL, Ir, ir::memory_intrinsics::run);
     pass("expandvp", "Expand vector predication intrinsics", ALL, Ir, ir::predication::run);
     pass("expand-fixed-point", "Expand fixed-point intrinsics", ALL, Ir, ir::fixed_point::run);
@@ -128,6 +131,9 @@ static PIPELINE: &[Row] = pipeline! {
     pass("postrapseudos", "Post-RA pseudo instruction expansion pass", ALL, Framed => Expanded,
         frame::pseudos::run(target));
     pass("block-placement", "Branch Probability Basic Block Placement", O1..=O3, Expanded, layout::placement::run);
+    slot(AfterPlacement);
+    pass("patchable-function", "Implement the 'patchable-function' attribute", ALL, Expanded,
+        entry::make_patchable(module));
     slot(BeforeEmission);
     pass("cfi-instr-inserter", "Check CFA info and insert CFI instructions if needed", ALL, Expanded,
         frame::unwind::run);
@@ -143,6 +149,7 @@ pub static X86_64: &[(Slot, Pass)] = &[
     (Slot::BeforeEmission, pass!("x86-shorten", "X86 Shorten Instructions", ALL, Expanded, x86::peephole::encodings::run)),
     (Slot::AfterAllocation, pass!("x86-issue-vzeroupper", "X86 vzeroupper inserter", ALL, Allocated,
         x86::upper_halves::run)),
+    (Slot::AfterPlacement, pass!("fentry-insert", "Insert fentry calls", ALL, Expanded, x86::entry_hook::run)),
     (Slot::BeforeEmission, pass!("x86-indirect-branch-tracking", "X86 Indirect Branch Tracking", ALL, Expanded,
         x86::branch_tracking::run)),
 ];
@@ -166,7 +173,9 @@ pub enum Slot {
     BeforeAllocation,
     /// On physical registers, before the frame is laid out.
     AfterAllocation,
-    /// On the final layout.
+    /// On the final layout, before room for patches is put at the entry.
+    AfterPlacement,
+    /// After that.
     BeforeEmission,
 }
 

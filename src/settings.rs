@@ -12,7 +12,6 @@ use crate::targets::Architecture;
 const REFUSED_MODULE_FLAGS: &[&str] = &[
     "kcfi",
     "function_return_thunk_extern",
-    "override-stack-alignment",
     "stack-protector-guard",
     "stack-protector-guard-offset",
     "stack-protector-guard-reg",
@@ -66,7 +65,8 @@ impl<'a> Settings<'a> {
             features: FxHashMap::default(),
             warnings: Vec::new(),
         };
-        settings.defaults.code_model = code_model(module, architecture, options)?;
+        settings.defaults.code_model =
+            code_model(module, architecture, options, settings.defaults.is_position_independent())?;
         settings.defaults.features = settings.features_of(&options.cpu, "")?;
         Ok(settings)
     }
@@ -134,7 +134,7 @@ fn with_module_flags(module: &Module, mut options: llc_machine_ir::Options) -> R
 }
 
 /// The command line beats the module.
-fn code_model(module: &Module, architecture: &Architecture, options: &Options) -> Result<CodeModel> {
+fn code_model(module: &Module, architecture: &Architecture, options: &Options, is_movable: bool) -> Result<CodeModel> {
     let in_module = module
         .integer_flag("Code Model")
         .map(|number| llc_ir::CodeModel::ALL.get(number as usize).map_or("unknown", |it| it.name()));
@@ -142,8 +142,7 @@ fn code_model(module: &Module, architecture: &Architecture, options: &Options) -
     let threshold = threshold.unwrap_or(LARGE_DATA_THRESHOLD);
     match options.code_model.as_deref().or(in_module) {
         None | Some("small") => Ok(CodeModel::Small),
-        Some("medium") if architecture.has_far_addresses => Ok(CodeModel::Medium { threshold }),
-        Some("large") if architecture.has_far_addresses => Ok(CodeModel::Large { threshold }),
-        Some(model) => Err(Error::unsupported(format_args!("the {model} code model"))),
+        Some(name) => (architecture.code_model)(name, threshold, is_movable)
+            .ok_or_else(|| Error::unsupported(format_args!("the {name} code model"))),
     }
 }

@@ -3,6 +3,7 @@
 use llc_emit::Emission;
 use llc_ir::{DataLayout, Error, Result, TargetInfo};
 use llc_isel::Selection;
+use llc_machine_ir::CodeModel;
 use llc_machine_ir::Features;
 use llc_machine_ir::features::FeatureTable;
 use llc_machine_passes::frame::FrameLowering;
@@ -21,8 +22,9 @@ pub struct Architecture {
     pub description: &'static str,
     data_layout: &'static str,
     pub backend: &'static dyn Backend,
-    /// Whether it has the medium and large code models.
-    pub has_far_addresses: bool,
+    /// The model of a name other than `small`, given the size above which data is large and whether the code is
+    /// position-independent.
+    pub code_model: fn(&str, u64, bool) -> Option<CodeModel>,
     pub passes: &'static [(Slot, Pass)],
     pub target_info: fn(Features) -> Box<dyn TargetInfo>,
     pub features: &'static FeatureTable,
@@ -34,7 +36,11 @@ pub static ARCHITECTURES: &[Architecture] = &[
         description: "64-bit x86, System V ABI, ELF",
         data_layout: "e-m:e-p270:32:32-p271:32:32-p272:64:64-i64:64-i128:128-f80:128-n8:16:32:64-S128",
         backend: &llc_x86_64::X86_64,
-        has_far_addresses: true,
+        code_model: |name, threshold, _| match name {
+            "medium" => Some(CodeModel::Medium { threshold }),
+            "large" => Some(CodeModel::Large { threshold }),
+            _ => None,
+        },
         passes: passes::X86_64,
         target_info: |features| Box::new(llc_x86_64::Subtarget { features }),
         features: &llc_x86_64::features::TABLE,
@@ -43,7 +49,13 @@ pub static ARCHITECTURES: &[Architecture] = &[
         names: &["aarch64", "arm64"],
         description: "64-bit Arm, little-endian, AAPCS64, ELF",
         data_layout: "e-m:e-p270:32:32-p271:32:32-p272:64:64-i8:8:32-i16:16:32-i64:64-i128:128-n32:64-S128-Fn32",
-        has_far_addresses: false,
+        code_model: |name, _, is_position_independent| match name {
+            "tiny" => Some(CodeModel::Small),
+            // No relocation gives a position-independent address of 64 bits, but the global offset table holds them.
+            "large" if is_position_independent => Some(CodeModel::Medium { threshold: 0 }),
+            "large" => Some(CodeModel::Large { threshold: 0 }),
+            _ => None,
+        },
         backend: &llc_aarch64::AArch64,
         passes: passes::AARCH64,
         target_info: |features| Box::new(llc_aarch64::Subtarget { features }),

@@ -126,7 +126,12 @@ impl<'a, 'context> ConstantWriter<'a, 'context> {
             Constant::Expression(cast) if cast.operation == Operation::Cast(CastOp::BitCast) => {
                 self.write_padded(cast.operands[0], size)?;
             }
-            _ => return self.write_scalar(id, ty, size),
+            Constant::Expression(expression)
+                if ty.is_vector() && matches!(expression.operation, Operation::GetElementPtr { .. }) =>
+            {
+                (0..ty.lanes()).try_for_each(|lane| self.write_address_lane(expression, lane, ty.element()))?;
+            }
+            _ => return self.evaluate(id).and_then(|value| self.write_scalar(value, ty, size)),
         }
         Ok(size)
     }
@@ -165,8 +170,22 @@ impl<'a, 'context> ConstantWriter<'a, 'context> {
         Ok(())
     }
 
-    fn write_scalar(&mut self, id: ConstantId, ty: Type, size: u64) -> Result<u64> {
-        let value = self.evaluate(id)?;
+    /// One lane of a `getelementptr` that yields a vector.
+    fn write_address_lane(&mut self, addresses: &Expression, lane: u32, ty: Type) -> Result<()> {
+        let in_lane = |&operand: &ConstantId| match &self.module.constants[operand] {
+            Constant::Aggregate(lanes) => lanes[lane as usize],
+            &Constant::Splat(each) => each,
+            _ => operand,
+        };
+        let address = Expression { operands: addresses.operands.iter().map(in_lane).collect(), ..addresses.clone() };
+        let bits = self.module.layout().bits_of(ty);
+        let value = self.evaluate_expression(&address, bits)?;
+        let written = self.write_scalar(value, ty, bits / 8)?;
+        self.stream.zeros(bits / 8 - written);
+        Ok(())
+    }
+
+    fn write_scalar(&mut self, value: Value, ty: Type, size: u64) -> Result<u64> {
         if let Some(number) = value.as_number() {
             return Ok(self.write_words(&[number as u64], size));
         }

@@ -2,7 +2,9 @@
 
 use cranelift_entity::EntitySet;
 use llc_ir::{Align, AttachmentKind, Block, BlockLabel, Body, Result};
-use llc_machine_ir::{FunctionAttributes, Inst, MachineFunction, Operand, Properties, UnwindState, UnwindStateId, op};
+use llc_machine_ir::{
+    FunctionAttributes, Inst, MachineFunction, Operand, PatchArea, Properties, UnwindState, UnwindStateId, op,
+};
 use object::elf;
 use rustc_hash::FxHashSet;
 
@@ -32,6 +34,8 @@ pub(crate) fn emit(
         initial_state: context.target.initial_unwind_state(),
         assembler: None,
         exceptions: None,
+        patch_area: None,
+        is_patch_area_ahead: false,
         written_state: None,
         wanted_state: None,
         function,
@@ -45,6 +49,7 @@ pub(crate) fn emit(
     emitter.constant_pool();
     emitter.jump_tables();
     emitter.stack_size();
+    emitter.record_patch_area();
     emitter.assembler.map_or(Ok(()), InlineAssembler::finish)
 }
 
@@ -99,6 +104,9 @@ struct FunctionEmitter<'a, 'context> {
     section: Section,
     assembler: Option<InlineAssembler>,
     exceptions: Option<ExceptionTable>,
+    /// Where the room for patches starts, and whether that is at the first piece of assembly, which is yet to come.
+    patch_area: Option<Label>,
+    is_patch_area_ahead: bool,
     /// Only text leaves out the labels of other blocks.
     branch_destinations: Option<EntitySet<Block>>,
     initial_state: UnwindState,
@@ -128,6 +136,7 @@ impl FunctionEmitter<'_, '_> {
         if let Some(prefix) = details.prefix {
             ConstantWriter::new(self.stream).write(prefix)?;
         }
+        self.begin_patch_area(PatchArea::of(context.module, id)?);
         self.sanitizer_signature(body);
         data::define_here(self.stream, id);
         if let Some(marks) = &mut self.marks {
@@ -135,9 +144,35 @@ impl FunctionEmitter<'_, '_> {
         }
         if self.has_unwind_table() {
             self.stream.push(Item::Cfi(Cfi::Start { is_simple: false }));
+            if self.function.attributes.contains(FunctionAttributes::SIGN_WITH_SECOND_KEY)
+                && context.info.return_address_offset.is_none()
+            {
+                self.stream.push(Item::Cfi(Cfi::SecondKey));
+            }
             self.exceptions = ExceptionTable::begin(self.function, self.stream)?;
         }
         details.prologue.map_or(Ok(()), |prologue| ConstantWriter::new(self.stream).write(prologue))
+    }
+
+    fn begin_patch_area(&mut self, area: PatchArea) {
+        if area.before_symbol == 0 {
+            self.is_patch_area_ahead = area.after_symbol > 0;
+            return;
+        }
+        self.patch_area = Some(self.stream.label_here());
+        let context = self.stream.context();
+        let mut nop = vec![0; context.info.least_function_align.bytes() as usize];
+        context.target.fill_with_nops(&mut nop);
+        for _ in 0..area.before_symbol {
+            if self.stream.is_text() { self.stream.instruction_text("nop") } else { self.stream.instruction(&nop, &[]) }
+        }
+    }
+
+    fn record_patch_area(&mut self) {
+        let Some(start) = self.patch_area else { return };
+        self.stream.push(Item::Section(&placement::patch_area_section(self.stream.context(), self.function.global)));
+        self.stream.align(Align::at_least(8));
+        self.stream.push(Item::Value { bytes: 8, value: start.into() });
     }
 
     /// The two words before a function by which `-fsanitize=function` checks the type of an indirect call.
@@ -210,6 +245,9 @@ impl FunctionEmitter<'_, '_> {
                 self.writer.write(function, inst, self.stream)
             }
             op::INLINE_ASM => {
+                if std::mem::take(&mut self.is_patch_area_ahead) {
+                    self.patch_area = Some(self.stream.label_here());
+                }
                 let assembler = self.assembler.get_or_insert_with(|| InlineAssembler::new(&self.section, self.stream));
                 assembler.emit(function, inst, self.stream, self.writer)
             }

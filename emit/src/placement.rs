@@ -43,7 +43,18 @@ pub(crate) fn stub_section(context: &Context, global: GlobalId) -> Section {
 }
 
 pub(crate) fn stack_size_section(context: &Context, function: GlobalId) -> Section {
-    let mut section = Section::standard(".stack_sizes");
+    linked_to_function(context, function, Section::standard(".stack_sizes"))
+}
+
+pub(crate) fn patch_area_section(context: &Context, function: GlobalId) -> Section {
+    linked_to_function(
+        context,
+        function,
+        Section::new(&b"__patchable_function_entries"[..], elf::SHT_PROGBITS, WRITABLE),
+    )
+}
+
+fn linked_to_function(context: &Context, function: GlobalId, mut section: Section) -> Section {
     section.key.group = group_of(context, function);
     section.key.linked_to = Some(context.symbol_name(function).into());
     section
@@ -69,9 +80,10 @@ pub(crate) fn variable_section(context: &Context, id: GlobalId, initializer: Con
     let global = &context.module.globals[id];
     let is_zero = !context.constants[initializer].contains(Traits::NONZERO) && context.options.zero_initialized_in_bss;
     let is_constant = is_constant(global);
+    let is_large = context.info.has_large_sections && context.options.code_model.is_large_data(context.module, global);
     let section = match () {
         () if global.thread_local.is_some() => Section::standard(if is_zero { ".tbss" } else { ".tdata" }),
-        () if context.options.code_model.is_large_data(context.module, global) => Section::standard(match () {
+        () if is_large => Section::standard(match () {
             () if !is_constant && is_zero => ".lbss",
             () if !is_constant || is_relocated_when_loaded(context, initializer) => ".ldata",
             () => ".lrodata",

@@ -70,7 +70,11 @@ pub struct EmissionInfo {
     pub elf_machine: u16,
     /// The section type of `.eh_frame`.
     pub elf_unwind_section_type: u32,
-    /// What every function is aligned to.
+    /// Whether large variables have sections of their own.
+    pub has_large_sections: bool,
+    /// Whether `symbol@PLT` in data means the distance to the stub as it stands, with no label taken from it.
+    pub is_stub_relative: bool,
+    /// What every function is aligned to, and the size of the shortest `nop`.
     pub least_function_align: Align,
     /// What a function is aligned to unless it is optimized for size.
     pub function_align: Align,

@@ -31,6 +31,17 @@ pub(crate) struct Printer<'a> {
 }
 
 impl Printer<'_> {
+    fn symbolic(&mut self, bytes: u8, value: Value) -> fmt::Result {
+        let (labels, directive) = (self.labels, data_directive(bytes));
+        match value.minus.filter(|_| value.modifier == Some("PLT") && labels.context.info.is_stub_relative) {
+            Some(origin) => {
+                let stub = labels.show_value(Value { minus: None, ..value });
+                writeln!(self.text, "\t{directive}\t{stub}+(.-{})", labels.show(origin))
+            }
+            None => writeln!(self.text, "\t{directive}\t{}", labels.show_value(value)),
+        }
+    }
+
     pub fn print(&mut self, item: Item) -> fmt::Result {
         let labels = self.labels;
         match item {
@@ -40,7 +51,7 @@ impl Printer<'_> {
             Item::Bytes { bytes, width } => self.bytes(bytes, width),
             Item::Value { bytes, value } => match value.as_number() {
                 Some(number) => self.numbers(&number.to_le_bytes()[..bytes.into()], bytes),
-                None => writeln!(self.text, "\t{}\t{}", data_directive(bytes), labels.show_value(value)),
+                None => self.symbolic(bytes, value),
             },
             Item::Fill { count, byte: 0 } => writeln!(self.text, "\t.zero\t{count}"),
             Item::Fill { count, byte } => writeln!(self.text, "\t.skip\t{count}, {byte}"),
@@ -156,6 +167,7 @@ impl Printer<'_> {
             Cfi::End => writeln!(text, "endproc"),
             Cfi::Personality(encoding, label) => writeln!(text, "personality {encoding}, {}", labels.show(label)),
             Cfi::Lsda(encoding, label) => writeln!(text, "lsda {encoding}, {}", labels.show(label)),
+            Cfi::SecondKey => writeln!(text, "b_key_frame"),
             Cfi::SignalFrame => writeln!(text, "signal_frame"),
             Cfi::ReturnColumn(register) => writeln!(text, "return_column {}", show(register)),
             Cfi::Frame(register, offset) => writeln!(text, "def_cfa {}, {offset}", show(register)),

@@ -18,6 +18,8 @@ pub(crate) enum Cfi {
     Personality(u8, Label),
     Lsda(u8, Label),
     SignalFrame,
+    /// The return address is signed with the second key.
+    SecondKey,
     ReturnColumn(u16),
     Frame(u16, i64),
     FrameRegister(u16),
@@ -155,7 +157,7 @@ impl Program {
             }
             Cfi::Escape(byte) => self.bytes.push(byte),
             Cfi::Start { .. } | Cfi::End => {}
-            Cfi::Personality(..) | Cfi::Lsda(..) | Cfi::SignalFrame | Cfi::ReturnColumn(_) => {}
+            Cfi::Personality(..) | Cfi::Lsda(..) | Cfi::SignalFrame | Cfi::SecondKey | Cfi::ReturnColumn(_) => {}
         }
         Ok(())
     }

@@ -64,6 +64,10 @@ bitflags::bitflags! {
         const SIGN_RETURN_ADDRESS = 1 << 13;
         /// Marks the places that indirect branches may reach.
         const MARK_BRANCH_TARGETS = 1 << 14;
+        /// Signs with the second of the two keys.
+        const SIGN_WITH_SECOND_KEY = 1 << 15;
+        /// Calls a profiler before its prologue.
+        const CALLS_ENTRY_HOOK = 1 << 16;
     }
 }
 

@@ -3,6 +3,7 @@
 pub mod branch_targets;
 mod cloning;
 pub mod debug;
+pub mod entry;
 pub mod frame;
 pub mod layout;
 pub mod ssa;

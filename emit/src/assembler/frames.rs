@@ -18,6 +18,7 @@ pub(super) fn directive(name: &str, parser: &mut Parser) -> Result<bool> {
             Some((encoding, label)) => Cfi::Personality(encoding, label),
             None => return Ok(true),
         },
+        "b_key_frame" => Cfi::SecondKey,
         "signal_frame" => Cfi::SignalFrame,
         "return_column" => Cfi::ReturnColumn(register(parser)?),
         "def_cfa" => Cfi::Frame(first_register(parser)?, parser.number()?),

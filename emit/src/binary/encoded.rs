@@ -92,6 +92,7 @@ pub(crate) struct FrameEntry {
     pub instructions: Vec<u8>,
     pub is_simple: bool,
     pub is_signal_frame: bool,
+    pub has_second_key: bool,
     pub return_column: u16,
     /// Each with the encoding of its pointer.
     pub personality: Option<(u8, Anchor)>,

@@ -166,6 +166,7 @@ impl Finisher<'_> {
             instructions: Vec::new(),
             is_simple,
             is_signal_frame: false,
+            has_second_key: false,
             return_column: context.info.return_address_column,
             personality: None,
             lsda: None,
@@ -177,6 +178,7 @@ impl Finisher<'_> {
                 Cfi::Personality(encoding, label) => entry.personality = Some((encoding, self.anchor(label)?)),
                 Cfi::Lsda(encoding, label) => entry.lsda = Some((encoding, self.anchor(label)?)),
                 Cfi::SignalFrame => entry.is_signal_frame = true,
+                Cfi::SecondKey => entry.has_second_key = true,
                 Cfi::ReturnColumn(register) => entry.return_column = register,
                 _ => program.add(self.encoder.address(place), cfi)?,
             }

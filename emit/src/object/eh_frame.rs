@@ -14,6 +14,7 @@ use crate::value::{push_signed_leb128, push_unsigned_leb128};
 pub(super) struct CommonEntry {
     is_simple: bool,
     is_signal_frame: bool,
+    has_second_key: bool,
     return_column: u16,
     personality: Option<(u8, Term)>,
     lsda_encoding: Option<u8>,
@@ -49,6 +50,7 @@ impl ObjectFile<'_> {
         let entry = CommonEntry {
             is_simple: frame.is_simple,
             is_signal_frame: frame.is_signal_frame,
+            has_second_key: frame.has_second_key,
             return_column: frame.return_column,
             personality: frame.personality.map(|(encoding, anchor)| (encoding, self.term(anchor))),
             lsda_encoding: frame.lsda.map(|(encoding, _)| encoding),
@@ -64,6 +66,7 @@ impl ObjectFile<'_> {
             (entry.lsda_encoding.is_some(), b'L'),
             (true, b'R'),
             (entry.is_signal_frame, b'S'),
+            (entry.has_second_key, b'B'),
         ];
         // The mark of a common entry, the version, and the augmentation, whose letters name the data below.
         record.extend(b"\0\0\0\0\x01z");

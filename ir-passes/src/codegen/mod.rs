@@ -3,6 +3,7 @@
 mod atomic_library;
 pub mod atomics;
 pub mod constant_intrinsics;
+pub mod entry_exit;
 pub mod fixed_point;
 pub mod loop_reduce;
 pub mod masked_memory;

@@ -19,6 +19,9 @@ pub enum File {
 pub struct Convention {
     /// By [`File`].
     pub arguments: [&'static [PhysReg]; 3],
+    /// Separate registers for float arguments of up to 4, of 8 and of 16 bytes, in place of the common ones.
+    pub floats_by_size: Option<[&'static [PhysReg]; 3]>,
+    /// By [`File`].
     pub results: [&'static [PhysReg]; 3],
     /// What a caller takes to be destroyed.
     pub clobbers: &'static Units,
@@ -158,6 +161,9 @@ impl Assigner<'_> {
         let (mut assignment, convention) = (Assignment::default(), self.convention);
         let mut assign = |assignment: &mut Assignment, parts: Parts| match convention.stack {
             StackArguments::Positional => assignment.push_in_position(parts, &convention.arguments),
+            _ if let (File::Float, Some(lists)) = (parts.file, convention.floats_by_size) => {
+                assignment.push_by_size(parts, lists);
+            }
             // The area in which a variadic function saves its registers has no room for wider ones.
             _ if is_variadic && parts.ty.bytes() > 16 => assignment.push(parts, &[]),
             _ if convention.has_register_blocks && parts.file == File::Integer && parts.count > 1 => {
@@ -242,6 +248,12 @@ impl Assignment {
                 self.push_on_stack(ty, bytes, Align::at_least(align));
             }
         }
+    }
+
+    fn push_by_size(&mut self, parts: Parts, lists: [&[PhysReg]; 3]) {
+        let registers = lists[parts.ty.bytes().clamp(4, 16).ilog2() as usize - 2];
+        self.usage.registers[parts.file as usize] = self.registers().filter(|it| registers.contains(it)).count();
+        self.push(parts, registers);
     }
 
     fn push_from_even_register(&mut self, parts: Parts, registers: &[PhysReg]) {

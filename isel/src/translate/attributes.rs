@@ -21,6 +21,8 @@ const UNSUPPORTED_KINDS: [AttributeKind; 5] = [
     AttributeKind::PresplitCoroutine,
 ];
 
+const USUAL_STACK_ALIGN: Align = Align::at_least(16);
+
 pub(super) fn apply(module: &Module, body: &Body, function: &mut MachineFunction) -> Result<()> {
     let attributes = &module.attributes_of(body.function()).function;
     if let Some(kind) = UNSUPPORTED_KINDS.into_iter().find(|&kind| attributes.has(kind)) {
@@ -39,6 +41,12 @@ pub(super) fn apply(module: &Module, body: &Body, function: &mut MachineFunction
     }
     if let Some(align) = attributes.integer(AttributeKind::AlignStack).and_then(Align::from_bytes) {
         function.frame.reserve_outgoing(0, align);
+    }
+    // Either way the function aligns the stack by itself, and so suits callers and callees of both kinds.
+    match module.integer_flag("override-stack-alignment").and_then(Align::from_bytes) {
+        Some(align) if align < USUAL_STACK_ALIGN => function.attributes |= FunctionAttributes::REALIGN_STACK,
+        Some(align) if align > USUAL_STACK_ALIGN => _ = function.frame.reserve_outgoing(0, align),
+        _ => {}
     }
     // Their entries have 32 bits.
     if function.options.code_model.is_large() {
@@ -64,11 +72,10 @@ fn of_string(key: &[u8], value: &[u8]) -> Result<FunctionAttributes> {
         }
         (b"no-jump-tables", b"true") => Ok(FunctionAttributes::NO_JUMP_TABLES),
         (b"disable-tail-calls", b"true") => Ok(FunctionAttributes::NO_TAIL_CALLS),
-        (b"patchable-function-entry" | b"patchable-function-prefix", b"0")
-        | (b"function-instrument", b"xray-never")
-        | (b"zero-call-used-regs", b"skip") => Ok(FunctionAttributes::empty()),
-        (b"fentry-call" | b"use-soft-float", b"true")
-        | (b"sign-return-address-key", b"b_key")
+        (b"sign-return-address-key", b"b_key") => Ok(FunctionAttributes::SIGN_WITH_SECOND_KEY),
+        (b"fentry-call", b"true") => Ok(FunctionAttributes::CALLS_ENTRY_HOOK),
+        (b"function-instrument", b"xray-never") | (b"zero-call-used-regs", b"skip") => Ok(FunctionAttributes::empty()),
+        (b"use-soft-float", b"true")
         | (
             b"branch-protection-pauth-lr" | b"ptrauth-returns" | b"ptrauth-calls" | b"ptrauth-indirect-gotos",
             b"" | b"true",
@@ -77,14 +84,8 @@ fn of_string(key: &[u8], value: &[u8]) -> Result<FunctionAttributes> {
             b"probe-stack"
             | b"split-stack"
             | b"patchable-function"
-            | b"patchable-function-entry"
-            | b"patchable-function-prefix"
             | b"function-instrument"
             | b"xray-instruction-threshold"
-            | b"instrument-function-entry"
-            | b"instrument-function-exit"
-            | b"instrument-function-entry-inlined"
-            | b"instrument-function-exit-inlined"
             | b"no_caller_saved_registers"
             | b"no_callee_saved_registers"
             | b"zero-call-used-regs",

@@ -3,7 +3,8 @@
 //! Nearly all become leaves. The few that take instructions are computed once, in the entry block.
 
 use llc_ir::{
-    AttachmentKind, Compound, Constant, ConstantId, Error, Global, GlobalId, GlobalKind, Linkage, Result, TlsModel,
+    AttachmentKind, Compound, Constant, ConstantId, Error, Global, GlobalId, GlobalKind, Linkage, Operation, Result,
+    TlsModel,
 };
 use llc_machine_ir::{CodeModel, Operand, Point, Reference, RelocationModel, Symbol, SymbolRef, Type, VReg, op};
 
@@ -72,6 +73,12 @@ impl Translator<'_> {
             }
             Constant::Aggregate(lanes) => self.vector_constant(ty, lanes)?,
             &Constant::Splat(lane) => self.vector_constant(ty, &vec![lane; ty.lanes() as usize])?,
+            Constant::Expression(shuffle) if shuffle.operation == Operation::ShuffleVector => {
+                let (first, second) =
+                    (self.single_constant(shuffle.operands[0])?, self.single_constant(shuffle.operands[1])?);
+                let source = |lane| Some(self.body.constants.lane_bits(shuffle.operands[2], lane)? as u32);
+                self.builder.shuffle(first, second, (0..ty.lanes()).map(source))
+            }
             Constant::Expression(expression) => {
                 let mut operands = Values::new();
                 expression.operands.iter().try_for_each(|&operand| self.collect_constant(operand, &mut operands))?;

@@ -39,6 +39,8 @@ impl Translator<'_> {
             Memcpy | MemcpyInline | Memmove | Memset | MemsetInline => {
                 self.block_operation(call, intrinsic).map(|()| Results::new())?
             }
+            FpTruncRound => self.truncate_rounding(call, arguments)?,
+            SinCosPi => self.one(arguments[0]).and_then(|angle| self.sine_and_cosine_of_half_turns(angle))?,
             EhTypeIdFor => smallvec![self.type_id(arguments[0])?],
             ReadRegister | ReadVolatileRegister | WriteRegister => self.named_register(call, arguments)?,
             _ if arguments.iter().any(|&argument| self.body.ty(argument) == Type::METADATA) => {

@@ -21,6 +21,7 @@ mod machine_state;
 mod math;
 mod memory;
 mod probabilities;
+mod rounding;
 mod switch;
 mod values;
 mod variables;

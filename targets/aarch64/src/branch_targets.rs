@@ -5,7 +5,7 @@ use llc_ir::Module;
 use llc_machine_ir::{Analyses, Block, Changed, FunctionAttributes, MachineFunction, Operand};
 use llc_machine_passes::branch_targets::mark;
 
-use crate::opcodes::{BTI_FOR, PACIASP};
+use crate::opcodes::{BTI_FOR, PACIASP, PACIBSP};
 use crate::system::{CALLS, JUMPS};
 
 pub fn run(function: &mut MachineFunction, _: &mut Analyses) -> Changed {
@@ -18,7 +18,7 @@ pub fn run(function: &mut MachineFunction, _: &mut Analyses) -> Changed {
     mark(function, (BTI_FOR, &calls), (BTI_FOR, &jumps), |block| in_tables.contains(block));
     // Signing the return address is a mark too.
     let first = function[function.entry()].first().expect("the entry is marked");
-    if function[first].next().is_some_and(|next| function[next].opcode() == PACIASP) {
+    if function[first].next().is_some_and(|next| matches!(function[next].opcode(), PACIASP | PACIBSP)) {
         function.remove(first);
     }
     Changed::Instructions

@@ -6,6 +6,7 @@ mod assembler;
 pub mod branch_tracking;
 pub mod condition;
 mod encoding;
+pub mod entry_hook;
 pub mod features;
 mod fold;
 pub mod frame;

@@ -27,6 +27,7 @@ const LINKAGE: &[PhysReg] = &[FRAME_POINTER, LINK];
 
 pub const STANDARD: Convention = Convention {
     arguments: [range(&X, 0, 7), range(&V, 0, 7), &[]],
+    floats_by_size: None,
     results: [range(&X, 0, 7), range(&V, 0, 7), &[]],
     clobbers: &all_but(SAVED),
     callee_saved: with(SAVED, LINKAGE),
@@ -59,9 +60,22 @@ const PRESERVE_NONE: Convention = Convention {
     ..STANDARD
 };
 
+/// The arguments are the registers of the Glasgow Haskell Compiler's abstract machine.
+const HASKELL: Convention = Convention {
+    arguments: [range(&X, 19, 28), &[], &[]],
+    floats_by_size: Some([range(&V, 8, 11), range(&V, 12, 15), range(&V, 4, 5)]),
+    extended_bits: [64, 32],
+    ..PRESERVE_NONE
+};
+
+/// Callers rely on no more than usual, since the dynamic linker keeps no more unless the symbol is marked.
+const VECTOR: Convention = Convention { callee_saved: with(STANDARD.callee_saved, range(&V, 8, 23)), ..STANDARD };
+
 pub fn named(convention: CallingConvention) -> Result<&'static Convention> {
     Ok(match convention {
         CallingConvention::C | CallingConvention::FAST | CallingConvention::COLD => &STANDARD,
+        CallingConvention::GHC => &HASKELL,
+        CallingConvention::AARCH64_VECTOR => &VECTOR,
         CallingConvention::TAIL => &TAIL,
         CallingConvention::PRESERVE_MOST => &PRESERVE_MOST,
         CallingConvention::PRESERVE_ALL => &PRESERVE_ALL,

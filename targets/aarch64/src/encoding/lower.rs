@@ -65,7 +65,7 @@ fn modifier(field: Field, reference: Reference, shift: i64) -> Option<&'static s
         Reference::Direct => (None, "lo12", "hi12"),
         Reference::Got => (Some("got"), "got_lo12", "got"),
         Reference::TlsGeneralDynamic | Reference::TlsLocalDynamic => (Some("tlsdesc"), "tlsdesc_lo12", "tlsdesc"),
-        Reference::FromGot | Reference::GotIndex => unreachable!("only the small code model is selected"),
+        Reference::FromGot | Reference::GotIndex => unreachable!("the global offset table is reached by its pages"),
         Reference::TlsModuleOffset => (Some("dtprel"), "dtprel_lo12_nc", "dtprel_hi12"),
         Reference::TlsInitialExec => (Some("gottprel"), "gottprel_lo12", "gottprel"),
         Reference::TlsLocalExec => (Some("tprel"), "tprel_lo12_nc", "tprel_hi12"),

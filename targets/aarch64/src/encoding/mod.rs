@@ -34,6 +34,8 @@ const NOP: u32 = 0xd503_201f;
 static INFO: EmissionInfo = EmissionInfo {
     elf_machine: object::elf::EM_AARCH64.0,
     elf_unwind_section_type: object::elf::SHT_PROGBITS.0,
+    has_large_sections: false,
+    is_stub_relative: false,
     least_function_align: Align::at_least(4),
     function_align: Align::at_least(4),
     max_block_padding: None,

@@ -44,6 +44,14 @@ impl Sequence<'_, '_> {
         self.put(second, &[register, register, placeholder(reference)])
     }
 
+    pub fn far_address(&mut self, register: Operand) -> Result<()> {
+        let symbol = placeholder(Reference::Direct);
+        self.put(MOVZ_X, &[register, symbol, Operand::Imm(0)])?;
+        [16, 32, 48]
+            .into_iter()
+            .try_for_each(|shift| self.put(MOVK_X, &[register, register, symbol, Operand::Imm(shift)]))
+    }
+
     pub fn descriptor_call(&mut self, reference: Reference) -> Result<()> {
         if reference == Reference::TlsLocalDynamic {
             self.symbol = self.stream.named_label(b"_TLS_MODULE_BASE_").into();

@@ -2,7 +2,7 @@
 
 use llc_emit::{InstructionWriter, Parser, Stream, TemplateOperand};
 use llc_ir::Result;
-use llc_machine_ir::{Inst, MachineFunction, Opcode, Operand, op};
+use llc_machine_ir::{Inst, MachineFunction, Opcode, Operand, Reference, SymbolRef, op};
 use smallvec::SmallVec;
 
 use super::branches::Distances;
@@ -58,6 +58,11 @@ impl Writer {
         let symbol = stream.operand_value(function, source);
         let mut sequence = Sequence { output: &mut self.output, stream, symbol };
         match (opcode, source) {
+            (ADDRESS, Operand::Symbol(SymbolRef { reference: Reference::Direct | Reference::Got, .. }))
+                if function.options.code_model.is_large() =>
+            {
+                sequence.far_address(operands[0])
+            }
             (ADDRESS, Operand::Symbol(symbol)) => sequence.address(operands[0], symbol.reference),
             (TLS_DESCRIPTOR_CALL, Operand::Symbol(symbol)) => sequence.descriptor_call(symbol.reference),
             (CONSTANT_W | CONSTANT_X, Operand::Imm(number)) => {

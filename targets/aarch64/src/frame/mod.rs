@@ -79,6 +79,9 @@ impl Plan {
         if has_dynamic_size && contents.slot_align > STACK_ALIGN {
             return Err(Error::unsupported("realigning the slots of a stack frame of dynamic size"));
         }
+        if has(FunctionAttributes::CALLS_ENTRY_HOOK) {
+            return Err(Error::unsupported("the attribute 'fentry-call'"));
+        }
         let slot_bytes = STACK_ALIGN.round_up(contents.slot_bytes) as i64;
         let reach = slot_bytes + realignment.map_or(0, |align| align.bytes() as i64);
         let is_probed = has(FunctionAttributes::PROBE_STACK) && reach > UNPROBED_BYTES;
@@ -211,7 +214,9 @@ impl FrameCode<'_> {
 
     /// Signs the return address or checks its signature, for which sp is as on entry.
     fn toggle_signature(&mut self) {
-        self.add(if self.state.is_return_address_signed { AUTIASP } else { PACIASP }, &[]);
+        let has_second_key = self.function.attributes.contains(FunctionAttributes::SIGN_WITH_SECOND_KEY);
+        let (sign, check) = if has_second_key { (PACIBSP, AUTIBSP) } else { (PACIASP, AUTIASP) };
+        self.add(if self.state.is_return_address_signed { check } else { sign }, &[]);
         self.state.is_return_address_signed ^= true;
         self.rebase(SP, 0);
     }

@@ -13,6 +13,7 @@ llc_machine_ir::define_opcodes! {
     CONSTANT_W [Def(GENERAL), Immediate] REMATERIALIZABLE ZEROES_UPPER_BITS { latency: 2 };
     CONSTANT_X [Def(GENERAL), Immediate] REMATERIALIZABLE { latency: 2 };
     /// `result, symbol`: `adrp`, and then `add` for a direct reference or `ldr` for an entry of the global offset table.
+    /// In the large code model, four moves.
     ADDRESS [Def(GENERAL), Immediate] REMATERIALIZABLE { latency: 2 };
     /// `symbol`: the call through a descriptor, in the four instructions that linkers rewrite. It leaves in x0 the offset
     /// from the thread pointer of the symbol or, for a local dynamic reference, of its module's block.

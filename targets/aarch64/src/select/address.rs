@@ -47,6 +47,9 @@ impl Select<'_, '_> {
 
     /// The access can hold the low bits of the symbol only if they are a multiple of its size.
     pub(super) fn page_and_offset(&mut self, symbol: SymbolRef) -> Operands {
+        if self.function.options.code_model.is_large() {
+            return smallvec![self.value(ADDRESS, Type::I64, &[Operand::Symbol(symbol)]).into(), Operand::Imm(0)];
+        }
         let page = self.value(ADRP, Type::I64, &[Operand::Symbol(symbol)]);
         smallvec![page.into(), Operand::Symbol(symbol)]
     }

@@ -23,6 +23,7 @@ const SYSTEM_V_SAVED: Units = units_of(&[RBX, RBP, R12, R13, R14, R15]);
 
 const SYSTEM_V: Convention = Convention {
     arguments: [&[RDI, RSI, RDX, RCX, R8, R9], first(&XMM, 8), &[]],
+    floats_by_size: None,
     results: [&[RAX, RDX, RCX], first(&XMM, 4), first(&FP, 2)],
     clobbers: &all_but(SYSTEM_V_SAVED),
     callee_saved: SYSTEM_V_SAVED,

@@ -33,6 +33,8 @@ use crate::registers::RSP;
 static INFO: EmissionInfo = EmissionInfo {
     elf_machine: object::elf::EM_X86_64.0,
     elf_unwind_section_type: object::elf::SHT_X86_64_UNWIND.0,
+    has_large_sections: true,
+    is_stub_relative: true,
     least_function_align: Align::ONE,
     function_align: Align::at_least(16),
     max_block_padding: None,

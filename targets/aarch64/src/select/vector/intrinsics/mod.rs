@@ -10,7 +10,7 @@ mod table;
 use llc_ir::Result;
 use llc_isel::intrinsic::{self, Arguments, Refusal, require};
 use llc_isel::{Builder, Results};
-use llc_machine_ir::{Bank, Opcode, Operand, OperandInfo, Type, VReg};
+use llc_machine_ir::{Bank, Opcode, Operand, OperandInfo, Type, VReg, op};
 
 pub(super) use self::select::Operation;
 use crate::features;
@@ -19,6 +19,13 @@ use crate::registers::{GENERAL, VECTOR};
 
 /// `name` is what follows `llvm.`.
 pub fn translate(builder: &mut Builder, name: &str, arguments: &[VReg], results: &[Type]) -> Result<Results> {
+    // The old name of `llvm.roundeven`.
+    if let (true, &[value], &[ty]) = (name.starts_with("aarch64.neon.frintn."), arguments, results)
+        && builder.ty(value) == ty
+        && ty.element().is_float()
+    {
+        return Ok(Results::from_slice(&[builder.unary(op::FROUNDEVEN, value)]));
+    }
     let translated = name.strip_prefix("aarch64.").map(without_types).ok_or(Refusal::Unknown).and_then(|name| {
         let form =
             table::find(name).ok_or_else(|| table::extension_of(name).map_or(Refusal::Unknown, Refusal::Extension))?;
