@@ -30,8 +30,9 @@ impl TargetInfo for Subtarget {
         }
     }
 
+    /// Shorter vectors are computed in full registers.
     fn min_vector_bits(&self) -> u32 {
-        64
+        128
     }
 
     /// An index is scaled by the size of the access or not at all, and leaves no room for an offset.

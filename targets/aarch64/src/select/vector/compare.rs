@@ -91,6 +91,11 @@ impl Select<'_, '_> {
         if opcode == op::XOR && self.constant(right) == Some(-1) {
             return self.opposite_mask(left).unwrap_or_else(|| self.simd(MVN_16B, &[left], &[]));
         }
+        if opcode == op::OR
+            && let Some(operands) = self.blended(left, right).or_else(|| self.blended(right, left))
+        {
+            return self.blend(operands);
+        }
         if opcode == op::OR && self.joins_fields(inst) {
             return self.vector_sum(op::ADD, left, right);
         }
@@ -107,6 +112,16 @@ impl Select<'_, '_> {
         }
     }
 
+    /// The mask and the values of `mask & if_true | !mask & if_false`.
+    fn blended(&self, kept: VReg, others: VReg) -> Option<[VReg; 3]> {
+        let orders = |[one, other]: [VReg; 2]| [[one, other], [other, one]];
+        let (kept, others) = (orders(self.sole_inputs(kept, op::AND)?), orders(self.sole_inputs(others, op::AND)?));
+        others.into_iter().find_map(|[inverted, if_false]| {
+            let [mask, _] = self.inputs(inverted, op::XOR).filter(|&[_, ones]| self.constant(ones) == Some(-1))?;
+            kept.into_iter().find(|pair| pair[0] == mask).map(|[_, if_true]| [mask, if_true, if_false])
+        })
+    }
+
     /// Whether an `OR` is a sum, which has more forms. One of two shifts in opposite directions is, as in a rotation.
     fn joins_fields(&self, or: Inst) -> bool {
         let [result, left, right] = self.operands(or);
@@ -117,8 +132,7 @@ impl Select<'_, '_> {
     }
 
     /// Each form overwrites another of the operands. One that is read elsewhere would have to be copied.
-    pub(super) fn blend(&mut self, inst: Inst) -> VReg {
-        let [_, mask, if_true, if_false] = self.operands(inst);
+    pub(super) fn blend(&mut self, [mask, if_true, if_false]: [VReg; 3]) -> VReg {
         let is_spare = |value| self.use_count(value) == 1 && !self.is_leaf(value);
         let is_carried = |value| self.function.def(value).is_some_and(|def| self.function[def].opcode() == op::PHI);
         if is_carried(if_false) || !is_spare(mask) && is_spare(if_false) {

@@ -18,7 +18,7 @@ fn as_vector(scalar: Type) -> Type {
 
 impl Select<'_, '_> {
     /// Where a scalar is to be had in the vector bank.
-    fn lane_with(&self, scalar: VReg) -> Option<Lane> {
+    pub(super) fn lane_with(&self, scalar: VReg) -> Option<Lane> {
         let same = self.inputs(scalar, op::BITCAST).map_or(scalar, |[same]| same);
         match self.inputs(same, op::EXTRACT_ELEMENT) {
             Some([vector, index]) if !self.is_reduced(same) => Some((self.holder(vector), self.constant(index)? as u8)),

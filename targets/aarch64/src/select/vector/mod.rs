@@ -52,7 +52,7 @@ impl Select<'_, '_> {
             op::AND | op::OR | op::XOR => self.vector_logic(inst),
             op::MASK_EQ | op::MASK_SGT | op::MASK_UGT => self.compare_lanes(inst),
             op::FCMP_MASK => self.compare_float_lanes(inst),
-            op::BLEND => self.blend(inst),
+            op::BLEND => self.blend([1, 2, 3].map(|index| self.function.vreg(inst, index))),
             op::SIGN_BITS => self.sign_bits(input),
             op::PACK | op::PACK_SIGNED | op::PACK_UNSIGNED => self.pack(inst),
             op::ZEXT_PART | op::SEXT_PART => self.extend_half(inst),

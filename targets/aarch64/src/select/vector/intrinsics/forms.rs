@@ -36,6 +36,8 @@ pub(super) enum Form {
     /// With this system register as the first operand that is read.
     System(Opcode, i64),
     Prefetch,
+    /// Older IR has it for this generic operation on one value.
+    Generic(Opcode),
 }
 
 impl Call<'_, '_> {
@@ -75,6 +77,12 @@ impl Call<'_, '_> {
             Form::System(opcode, register) => {
                 self.arguments.insert(0, self.builder.constant(Type::I64, register));
                 opcode
+            }
+            Form::Generic(opcode) => {
+                let is_typed =
+                    self.results == [argument] && argument.element().is_float() == (opcode == op::FROUNDEVEN);
+                let (&[value], true) = (&self.arguments[..], is_typed) else { return Err(Refusal::Signature) };
+                return Ok(smallvec![self.builder.unary(opcode, value)]);
             }
             Form::Prefetch => {
                 self.prefetch_operands().ok_or(Refusal::Signature)?;

@@ -46,6 +46,8 @@ impl Operation {
 impl Select<'_, '_> {
     pub(in crate::select) fn intrinsic(&mut self, inst: Inst) {
         let Parts { results, opcode, arguments, .. } = Parts::of(self.function, inst);
+        let Operation { opcode, arguments } =
+            self.on_upper_halves(opcode, &arguments).unwrap_or(Operation { opcode, arguments });
         let mut operands = self.operands_of(opcode, &results, &arguments);
         let mut loaded: SmallVec<[(VReg, PhysReg); 4]> = SmallVec::new();
         if let Some(list) = register_list(opcode).filter(|list| list.len() > 1) {

@@ -112,6 +112,8 @@ fn irregular(name: &str) -> Option<Form> {
         "uaddlp" => ByArgument(UADDLP),
         "pmull" => ByArgument(PMULL),
         "sqdmull" | "sqdmulls.scalar" => ByArgument(SQDMULL),
+        "frintn" => Generic(op::FROUNDEVEN),
+        "rbit" => Generic(op::BITREVERSE),
         "pmull64" => Exactly(row::PMULL_1D),
         "smull" => LongProduct(op::SEXT),
         "umull" => LongProduct(op::ZEXT),
