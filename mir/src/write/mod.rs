@@ -112,6 +112,8 @@ impl Writer<'_> {
         let function = self.function;
         let shown = function.all_insts().flat_map(|inst| function.operands(inst)).filter_map(Operand::as_virtual);
         let mut known: FxHashSet<ClassId> = shown.map(|register| function.class(register)).collect();
+        // The reader gives this one to every register that the text leaves out.
+        known.insert(ClassId(0));
         let former =
             function.vregs.iter().filter(|(_, it)| function.stage >= Stage::Selected && known.insert(it.class));
         former.map(|(register, _)| quoted(self.text.described(register))).collect()
