@@ -120,10 +120,16 @@ impl<'a> Context<'a> {
         }
     }
 
-    /// The symbol of the word that holds the global's address for unwind tables. Other compilers use the same.
+    /// The symbol of the word that holds the global's address for unwind tables.
     pub(crate) fn stub_name(&self, id: GlobalId) -> Vec<u8> {
-        let prefix = if self.module.globals[id].linkage.is_local() { PRIVATE_PREFIX } else { "" };
+        let prefix = if self.shares_stub(id) { "" } else { PRIVATE_PREFIX };
         [prefix.as_bytes(), b"DW.ref.", &self.symbol_name(self.canonical(id))].concat()
+    }
+
+    /// Other compilers use the same symbol for the stub of a personality routine. That of a type is this object's own.
+    pub(crate) fn shares_stub(&self, id: GlobalId) -> bool {
+        let global = &self.module.globals[self.canonical(id)];
+        !global.linkage.is_local() && global.as_variable().is_none()
     }
 
     /// Whether the global's symbol begins with [`PRIVATE_PREFIX`].

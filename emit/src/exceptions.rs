@@ -187,13 +187,13 @@ impl<'a> Actions<'a> {
     }
 }
 
-/// Fills the stream with a word for each global that holds its address. The linker keeps one for each name.
+/// Fills the stream with a word for each global that holds its address. The linker keeps one for each routine.
 pub(crate) fn write_stubs(globals: &[GlobalId], stream: &mut Stream) {
     stream.begin(Unit::Data);
     for &global in globals {
         let (label, section) = (stream.stub_label(global), placement::stub_section(stream.context(), global));
         stream.push(Item::Section(&section));
-        if !stream.context().module.globals[global].linkage.is_local() {
+        if stream.context().shares_stub(global) {
             stream.set(label, Attribute::Visibility(Visibility::Hidden));
             stream.set(label, Attribute::Binding(Binding::Weak));
         }

@@ -37,8 +37,10 @@ pub(crate) fn stub_section(context: &Context, global: GlobalId) -> Section {
     let name = context.stub_name(global);
     let mut section = Section::named([b".data.rel.ro.", &*name].concat());
     let is_local = context.module.globals[global].linkage.is_local();
-    section.key.group =
-        if is_local { group_of(context, global) } else { Some(Group { signature: name.into(), is_comdat: true }) };
+    section.key.group = match context.shares_stub(global) {
+        true => Some(Group { signature: name.into(), is_comdat: true }),
+        false => group_of(context, global).filter(|_| is_local),
+    };
     section
 }
 
