@@ -29,6 +29,7 @@ macro_rules! pass {
             title: $title,
             levels: $levels,
             allocator: None,
+            is_on_request: false,
             needs: form!($needs),
             gives: form!($($gives)? $needs),
             run: runner!($needs, $($run)+),
@@ -63,6 +64,7 @@ macro_rules! pipeline {
     (@allocator $choice:ident, $($row:tt)*) => {
         Row::Pass(Pass { allocator: Some(RegisterAllocator::$choice), ..pass!($($row)*) })
     };
+    (@on_request $($row:tt)*) => { Row::Pass(Pass { is_on_request: true, ..pass!($($row)*) }) };
     (@slot $slot:ident) => { Row::Slot(Slot::$slot) };
 }
 
@@ -207,6 +209,8 @@ pub struct Pass {
     levels: RangeInclusive<OptLevel>,
     /// It runs only if this allocator is chosen.
     allocator: Option<RegisterAllocator>,
+    /// It does not pay for its compile time, so it runs only if a flag asks for it.
+    pub is_on_request: bool,
     pub needs: Form,
     pub gives: Form,
     pub run: Run,
@@ -217,16 +221,19 @@ pub type Run = fn(&mut Unit) -> Result<Changed>;
 impl Pass {
     pub const fn outside_pipeline(names: &'static str, title: &'static str, needs: Stage, run: Run) -> Pass {
         let form = Form::Machine(needs);
-        Pass { names, title, levels: ALL, allocator: None, needs: form, gives: form, run }
+        Pass { names, title, levels: ALL, allocator: None, is_on_request: false, needs: form, gives: form, run }
     }
 
     /// Whether the code is right without it, as it is at `-O0`.
     pub fn is_optional(&self) -> bool {
-        !self.levels.contains(&O0)
+        self.is_on_request || !self.levels.contains(&O0)
     }
 
     /// When it runs, in the words of the command line.
     pub fn condition(&self) -> String {
+        if self.is_on_request {
+            return "-enable-pass".into();
+        }
         let levels = format!("-{:?} to -{:?}", self.levels.start(), self.levels.end());
         self.allocator.map_or(levels, |allocator| format!("-regalloc={allocator:?}").to_lowercase())
     }

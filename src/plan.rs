@@ -30,6 +30,10 @@ impl Plan {
             let passes = plan.pipeline.get(start..stop.unwrap_or(plan.pipeline.len()));
             (plan.passes, plan.start) = (passes.ok_or("the stop point comes before the start point")?.to_vec(), start);
         }
+        for name in &options.enabled_passes {
+            plan.find(name)?;
+        }
+        plan.passes.retain(|pass| plan.is_list || is_enabled(pass, options));
         for name in &options.disabled_passes {
             plan.disable(name)?;
         }
@@ -70,7 +74,8 @@ impl Plan {
     fn place(&self, boundary: &Boundary, options: &Options) -> Result<usize, String> {
         let Boundary { name, instance, is_after } = boundary;
         self.find(name)?;
-        let is_wanted = |pass: &Pass| pass.is_named(name) && pass.runs_with(&options.function);
+        let is_wanted =
+            |pass: &Pass| pass.is_named(name) && is_enabled(pass, options) && pass.runs_with(&options.function);
         let places: Vec<usize> = (0..self.pipeline.len()).filter(|&place| is_wanted(self.pipeline[place])).collect();
         let place = match (places.get(*instance), places.len()) {
             (Some(place), _) => place + usize::from(*is_after),
@@ -123,6 +128,10 @@ impl Plan {
             false => Err(Error::new(format!("the pass '{}' needs {}, and gets {form}", pass.name(), pass.needs))),
         }
     }
+}
+
+fn is_enabled(pass: &Pass, options: &Options) -> bool {
+    !pass.is_on_request || options.enabled_passes.iter().any(|name| pass.is_named(name))
 }
 
 fn tools<'a>() -> impl Iterator<Item = &'a Pass> {

@@ -58,6 +58,7 @@ pub static FLAGS: &[Group<Options>] = &[
         value("start-before", "PASS[,N]", "Resume with this", Text(|o, text| boundary(&mut o.start, text, false))),
         value("start-after", "PASS[,N]", "Resume behind this", Text(|o, text| boundary(&mut o.start, text, true))),
         value("run-pass|passes", "PASS,...", "Run only these on MIR, or none", Text(listed_passes)),
+        value("enable-pass", "PASS,...", "Also run these", Text(|o, text| list(&mut o.enabled_passes, text))),
         value("disable-pass", "PASS,...", "Leave out these", Text(|o, text| list(&mut o.disabled_passes, text))),
         value("opt-bisect-limit", "N", "Run only the first N optional passes",
             Text(|o, text| number(text).map(|limit| o.inspection.bisect_limit = Some(limit)))),

@@ -41,6 +41,7 @@ pub struct Options {
     /// What runs in place of the pipeline.
     pub listed_passes: Option<Vec<String>>,
     pub pass_listing: Option<PassListing>,
+    pub enabled_passes: Vec<String>,
     pub disabled_passes: Vec<String>,
     pub inspection: Inspection,
     pub times_passes: bool,
