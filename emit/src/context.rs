@@ -120,7 +120,7 @@ impl<'a> Context<'a> {
         }
     }
 
-    /// The symbol of the word that holds the global's address for unwind tables.
+    /// The symbol of the word that holds the global's address.
     pub(crate) fn stub_name(&self, id: GlobalId) -> Vec<u8> {
         let prefix = if self.shares_stub(id) { "" } else { PRIVATE_PREFIX };
         [prefix.as_bytes(), b"DW.ref.", &self.symbol_name(self.canonical(id))].concat()

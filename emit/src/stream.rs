@@ -246,6 +246,7 @@ impl Stream<'_> {
             Symbol::External(name) => self.named_label(function.names[name].as_bytes()),
             Symbol::Pool(entry) => self.use_local(self.labels.first_pool_entry + entry.index()),
             Symbol::JumpTable(table) => self.use_local(self.labels.first_jump_table + table.index()),
+            Symbol::Stub(id) => self.stub_label(id),
             Symbol::Label(id) => Label::BlockAddress(function.labels[id].0, function.labels[id].1),
         };
         Value::from(label).offset_by(operand.offset.into())

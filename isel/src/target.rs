@@ -117,6 +117,9 @@ pub trait Abi {
     /// `None` if it is not supported.
     fn platform_intrinsic(&self, builder: &mut Builder, intrinsic: Intrinsic, arguments: &[VReg]) -> Option<Results>;
 
+    /// Whether code at a fixed address names symbols by absolute addresses, and so can name one that is null.
+    fn has_absolute_addresses(&self) -> bool;
+
     /// A register by its name in assembly.
     fn register_named(&self, name: &str) -> Option<PhysReg>;
 

@@ -36,6 +36,8 @@ pub enum Symbol {
     Pool(PoolId),
     JumpTable(JumpTableId),
     Label(LabelId),
+    /// A word of data that holds the global's address.
+    Stub(GlobalId),
 }
 
 /// What is wanted of a symbol. The opcode decides whether that is absolute or relative, and which bits of it.

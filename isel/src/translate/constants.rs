@@ -6,7 +6,9 @@ use llc_ir::{
     AttachmentKind, Compound, Constant, ConstantId, Error, Global, GlobalId, GlobalKind, Linkage, Operation, Result,
     TlsModel,
 };
-use llc_machine_ir::{CodeModel, Operand, Point, Reference, RelocationModel, Symbol, SymbolRef, Type, VReg, op};
+use llc_machine_ir::{
+    Align, CodeModel, MemoryAccess, Operand, Point, Reference, RelocationModel, Symbol, SymbolRef, Type, VReg, op,
+};
 
 use super::Translator;
 use super::arithmetic::Source;
@@ -119,6 +121,9 @@ impl Translator<'_> {
             let symbol = SymbolRef::new(Symbol::Global(id), thread_local_reference(global, stated, model));
             return Ok(self.builder.value(op::TLS_ADDRESS, Type::I64, &[Operand::Symbol(symbol)]));
         }
+        if global.linkage == Linkage::ExternWeak && !self.target.has_absolute_addresses() {
+            return Ok(self.weak_address(id, model));
+        }
         // The global offset table is within reach, and its entries reach everything.
         let code_model = self.builder.function.options.code_model;
         let is_alias = matches!(global.kind, GlobalKind::Alias { .. });
@@ -129,6 +134,16 @@ impl Translator<'_> {
         };
         let reference = if is_far { Reference::Got } else { address_reference(global, model) };
         Ok(self.builder.symbol_address(SymbolRef::new(Symbol::Global(id), reference)))
+    }
+
+    /// Loads an address that may be null. In a fixed-address executable, GNU ld gives a weak function one address in
+    /// data and another in the global offset table, so there it comes from data and equals that of an initializer.
+    fn weak_address(&mut self, id: GlobalId, model: RelocationModel) -> VReg {
+        if model != RelocationModel::Static || self.module.globals[id].as_variable().is_some() {
+            return self.builder.symbol_address(SymbolRef::new(Symbol::Global(id), Reference::Got));
+        }
+        let stub = self.builder.symbol_address(SymbolRef::direct(Symbol::Stub(id)));
+        self.builder.load(Type::I64, stub, MemoryAccess::constant(8, Align::at_least(8)))
     }
 }
 

@@ -165,6 +165,7 @@ impl CodeText<'_> {
         match symbol {
             Symbol::Global(global) => self.global(out, global),
             Symbol::External(name) => write!(out, "&{}", spell_name(self.function.names[name].as_bytes())),
+            Symbol::Stub(global) => write!(out, "%stub.{}", fmt::from_fn(|out| self.global(out, global))),
             Symbol::Pool(id) => write!(out, "{id}"),
             Symbol::JumpTable(id) => write!(out, "{id}"),
             Symbol::Label(id) if self.exact.is_some() => write!(out, "%label.{}", id.as_u32()),

@@ -197,6 +197,8 @@ impl Reader<'_> {
             Symbol::Pool(PoolId::from_u32(cursor.index("constant", function.pool.len())?))
         } else if cursor.eat("%jump-table.") {
             Symbol::JumpTable(JumpTableId::from_u32(cursor.index("jump table", function.jump_tables.len())?))
+        } else if cursor.eat("%stub.") {
+            Symbol::Stub(self.links.read_global(cursor)?)
         } else if cursor.eat("%label.") {
             Symbol::Label(LabelId::from_u32(cursor.index("label", function.labels.len())?))
         } else {

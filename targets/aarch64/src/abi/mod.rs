@@ -55,6 +55,10 @@ impl Abi for AArch64 {
         platform::translate(builder, intrinsic, arguments)
     }
 
+    fn has_absolute_addresses(&self) -> bool {
+        false
+    }
+
     fn register_named(&self, name: &str) -> Option<PhysReg> {
         constraints::register_named(name)
     }

@@ -54,6 +54,10 @@ impl Abi for X86_64 {
         platform::translate(builder, intrinsic, arguments)
     }
 
+    fn has_absolute_addresses(&self) -> bool {
+        true
+    }
+
     fn register_named(&self, name: &str) -> Option<PhysReg> {
         constraints::register_named(name)
     }
