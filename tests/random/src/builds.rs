@@ -10,8 +10,8 @@ pub struct Build {
     pub compiler: String,
     pub target: String,
     pub flags: String,
-    /// Whether it is there only to be compared with.
-    pub is_oracle: bool,
+    /// Whether it is an oracle that need not take every program.
+    pub may_fail: bool,
 }
 
 impl Build {

@@ -18,10 +18,10 @@ Each FLAGS is one build of every program, such as '-O2 -regalloc=fast'. The defa
 limits at their minimum.
 
   --llc PATH        the compiler under test (target/debug/llc-rs)
-  --oracle PATH     another compiler that takes llc's flags, such as llc-22, which must agree
+  --oracle PATH     another compiler that takes llc's flags, such as llc-22 or llc-cranelift, which must agree
   --targets A,B     the architectures (the host's); the others run under QEMU
   --seeds FROM..TO  the programs (0..20)
-  --subset NAME     the types: plain, scalar (integers of any width too) or all (vectors too; the default)
+  --subset NAME     the types: plain, scalar (odd widths too) or all (wider integers and vectors too; the default)
   --print           writes the first program to standard output instead";
 
 const DEFAULT_FLAGS: [&str; 3] = ["-O0", "-O3", "-O2 -minimal-limits -relocation-model=static"];
@@ -67,7 +67,7 @@ impl Options {
             compiler: compiler.clone(),
             target: std::env::consts::ARCH.into(),
             flags: "-O1".into(),
-            is_oracle: true,
+            may_fail: self.subset == Subset::All,
         };
         let mut builds: Vec<_> = self.oracle.iter().map(oracle).collect();
         for target in self.targets.split(',') {
@@ -75,7 +75,7 @@ impl Options {
                 compiler: self.compiler.clone(),
                 target: target.into(),
                 flags: format!("{flags} -verify-machineinstrs"),
-                is_oracle: false,
+                may_fail: false,
             }));
         }
         builds
@@ -125,7 +125,7 @@ fn check(program: &str, builds: &[Build]) -> Result<(), String> {
         let output = match build.output(&source) {
             Ok(output) => output,
             // LLVM itself cannot compile some conversions of very wide integers.
-            Err(_) if build.is_oracle => continue,
+            Err(_) if build.may_fail => continue,
             Err(reason) => return Err(format!("{}: {reason}", build.describe())),
         };
         let (reference, expected) = first.get_or_insert_with(|| (build, output.clone()));

@@ -23,8 +23,9 @@ pub struct Type {
 pub enum Subset {
     /// Integers of 8, 16, 32 and 64 bits, and floats.
     Plain,
-    /// Integers of any width too.
+    /// Odd widths below 64 too.
     Scalar,
+    /// Wider integers and vectors too.
     All,
 }
 
@@ -53,7 +54,8 @@ impl Type {
 
     pub fn random_integer(rng: &mut Rng, subset: Subset) -> Type {
         match rng.u32(..8) {
-            0 if subset != Subset::Plain => {
+            0 if subset == Subset::Scalar => Type::integer(pick(rng, &[1, 3, 7, 13, 24, 33, 48, 63])),
+            0 if subset == Subset::All => {
                 Type::integer(pick(rng, &[1, 3, 7, 13, 24, 33, 48, 63, 65, 96, 128, 128, 200]))
             }
             _ => Type::integer(pick(rng, &[8, 16, 32, 32, 32, 64, 64, 64])),
