@@ -32,4 +32,4 @@ pub use stream::Stream;
 pub use target::{
     Branch, BranchForm, Emission, EmissionInfo, Fixup, FixupClass, FixupKind, InstructionWriter, TemplateOperand,
 };
-pub use value::{Label, LocalId, Value};
+pub use value::{Grammar, Label, LocalId, Value};

@@ -86,22 +86,35 @@ pub(crate) struct Operator {
     pub precedence: u8,
 }
 
+/// The rules by which an expression is read.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Grammar {
+    /// Shifts and bitwise operators bind tighter than sums, and `>>` shifts zeros in.
+    Gnu,
+    /// The precedences of C, and `>>` keeps the sign.
+    C,
+}
+
 impl Operator {
-    pub const SUM_PRECEDENCE: u8 = 4;
+    pub const SUM_PRECEDENCE: u8 = 8;
     pub const MINUS: Operator = Operator { spelling: "-", precedence: Operator::SUM_PRECEDENCE };
 
-    /// The precedences are those of the GNU assembler, not those of C.
-    pub fn spelled(text: &[u8]) -> Option<Operator> {
-        const LEVELS: [&[&str]; 6] = [
-            &["||"],
-            &["&&"],
-            &["==", "!=", "<>", "<", "<=", ">", ">="],
-            &["+", "-"],
-            &["|", "&", "^"],
-            &["*", "/", "%", "<<", ">>"],
+    pub fn spelled(text: &[u8], grammar: Grammar) -> Option<Operator> {
+        /// With their precedence in each grammar.
+        const LEVELS: [(&[&str], [u8; 2]); 9] = [
+            (&["+", "-"], [Operator::SUM_PRECEDENCE; 2]),
+            (&["*", "/", "%"], [10, 10]),
+            (&["<<", ">>"], [10, 7]),
+            (&["&"], [9, 5]),
+            (&["^"], [9, 4]),
+            (&["|"], [9, 3]),
+            (&["==", "!=", "<>", "<", "<=", ">", ">="], [6, 6]),
+            (&["&&"], [2, 2]),
+            (&["||"], [1, 1]),
         ];
-        LEVELS.iter().zip(1..).find_map(|(level, precedence)| {
-            level.iter().find(|spelling| spelling.as_bytes() == text).map(|&spelling| Operator { spelling, precedence })
+        LEVELS.iter().find_map(|(level, precedences)| {
+            let spelling = level.iter().find(|spelling| spelling.as_bytes() == text)?;
+            Some(Operator { spelling, precedence: precedences[grammar as usize] })
         })
     }
 

@@ -7,7 +7,7 @@ use llc_ir::{Error, Result};
 
 use super::lexer::{self, Token};
 use super::scope::Scope;
-use crate::value::Operator;
+use crate::value::{Grammar, Operator};
 use crate::{Label, Stream, Value};
 
 /// How deeply parentheses and signs may nest.
@@ -15,6 +15,7 @@ const MAX_NESTING: u32 = 200;
 
 pub struct Parser<'a, 'context> {
     pub stream: &'a mut Stream<'context>,
+    pub grammar: Grammar,
     pub(super) scope: &'a mut Scope,
     statement: &'a [u8],
     /// What is left of the statement. It does not start with a space.
@@ -26,7 +27,15 @@ pub struct Parser<'a, 'context> {
 
 impl<'a, 'context> Parser<'a, 'context> {
     pub(super) fn new(statement: &'a [u8], scope: &'a mut Scope, stream: &'a mut Stream<'context>) -> Self {
-        Parser { stream, scope, statement, rest: statement.trim_ascii_start(), mark: 0, nesting: 0 }
+        Parser {
+            stream,
+            grammar: Grammar::Gnu,
+            scope,
+            statement,
+            rest: statement.trim_ascii_start(),
+            mark: 0,
+            nesting: 0,
+        }
     }
 
     pub fn peek(&self) -> Token<'a> {
@@ -94,12 +103,17 @@ impl<'a, 'context> Parser<'a, 'context> {
     }
 
     pub fn expression(&mut self) -> Result<Value> {
-        self.operations_above(0)
+        self.operations_above(0, &mut Self::primary)
+    }
+
+    /// An expression whose sums are read by `sum`, which may take more than values.
+    pub fn expression_of(&mut self, mut sum: impl FnMut(&mut Self) -> Result<Value>) -> Result<Value> {
+        self.operations_above(0, &mut sum)
     }
 
     /// An expression that stops at `+` and `-`.
     pub fn term(&mut self) -> Result<Value> {
-        self.operations_above(Operator::SUM_PRECEDENCE)
+        self.operations_above(Operator::SUM_PRECEDENCE, &mut Self::primary)
     }
 
     /// An expression that stops at any binary operator.
@@ -150,15 +164,21 @@ impl<'a, 'context> Parser<'a, 'context> {
         }
     }
 
-    fn operations_above(&mut self, precedence: u8) -> Result<Value> {
-        let mut left = self.primary()?;
+    fn operations_above(
+        &mut self,
+        precedence: u8,
+        operand: &mut dyn FnMut(&mut Self) -> Result<Value>,
+    ) -> Result<Value> {
+        let mut left = operand(self)?;
         loop {
             let spelling = &self.rest[..lexer::token(self.rest).1];
-            let Some(operator) = Operator::spelled(spelling).filter(|operator| operator.precedence > precedence) else {
+            let Some(operator) =
+                Operator::spelled(spelling, self.grammar).filter(|operator| operator.precedence > precedence)
+            else {
                 return Ok(left);
             };
             self.advance();
-            let right = self.operations_above(operator.precedence)?;
+            let right = self.operations_above(operator.precedence, operand)?;
             left = self.combine(left, operator, right)?;
         }
     }
@@ -168,6 +188,9 @@ impl<'a, 'context> Parser<'a, 'context> {
         let known = match (operator.spelling, left.as_number().zip(right.as_number())) {
             ("+", _) => left.checked_add(right),
             ("-", _) => left.checked_sub(right),
+            (">>", Some((left, right))) if self.grammar == Grammar::C && left < 0 => {
+                Some(Value::number(!operator.apply(!left, right)?))
+            }
             (_, Some((left, right))) => Some(Value::number(operator.apply(left, right)?)),
             _ => None,
         };

@@ -1,6 +1,8 @@
 //! Operands in Intel's syntax: `reg`, `value`, `offset symbol` and `size ptr segment:[base + scale*index + value]`.
+//!
+//! Their expressions are read as LLVM reads them, which is as C does, and not as GNU as does.
 
-use llc_emit::{Parser, Token, Value};
+use llc_emit::{Grammar, Parser, Token, Value};
 use llc_ir::{Error, Result};
 
 use super::operand::{Named, Operand, address};
@@ -10,6 +12,7 @@ use crate::encoding::shape::Class;
 use crate::registers::RSP;
 
 pub fn operand(parser: &mut Parser) -> Result<Operand> {
+    parser.grammar = Grammar::C;
     eat_word(parser, "short");
     if eat_word(parser, "offset") {
         if eat_word(parser, "flat") {
@@ -40,10 +43,15 @@ pub fn operand(parser: &mut Parser) -> Result<Operand> {
         }
     }
     while parser.eat(b'[') {
-        sum.read(parser)?;
+        let numbers = parser.expression_of(|parser| sum.read(parser))?;
+        sum.displacement = sum.displacement.checked_add(numbers).ok_or_else(too_many_symbols)?;
         parser.expect(b']')?;
     }
     Ok(Operand::Memory(Memory { segment, ..sum.finish()? }, size))
+}
+
+fn too_many_symbols() -> Error {
+    Error::new("the displacement has too many symbols")
 }
 
 fn eat_word(parser: &mut Parser, word: &str) -> bool {
@@ -78,21 +86,22 @@ struct Sum {
 }
 
 impl Sum {
-    fn read(&mut self, parser: &mut Parser) -> Result<()> {
-        let mut is_negative = parser.eat(b'-');
+    /// Takes the registers of a sum, and gives the rest of it.
+    fn read(&mut self, parser: &mut Parser) -> Result<Value> {
+        let (mut rest, mut is_negative) = (Value::default(), parser.eat(b'-'));
         loop {
             match (scaled_register(parser)?, is_negative) {
                 (Some(_), true) => return Err(Error::new("a register cannot be subtracted in an address")),
                 (Some((named, scale)), false) => self.add_register(named, scale)?,
                 (None, _) => {
-                    let (sum, term) = (self.displacement, parser.term()?);
-                    let sum = if is_negative { sum.checked_sub(term) } else { sum.checked_add(term) };
-                    self.displacement = sum.ok_or_else(|| Error::new("the displacement has too many symbols"))?;
+                    let term = parser.term()?;
+                    let sum = if is_negative { rest.checked_sub(term) } else { rest.checked_add(term) };
+                    rest = sum.ok_or_else(too_many_symbols)?;
                 }
             }
             is_negative = parser.eat(b'-');
             if !is_negative && !parser.eat(b'+') {
-                return Ok(());
+                return Ok(rest);
             }
         }
     }
