@@ -89,6 +89,13 @@ fn is_plain(function: &MachineFunction, access: Inst) -> bool {
     !function[access].has(Properties::SIDE_EFFECTS) && function.access(access).is_some_and(|access| access.is_plain())
 }
 
+/// These instructions access memory a lane at a time.
+fn is_aligned_enough(function: &MachineFunction, target: &dyn Selection, access: Inst) -> bool {
+    let lane_bytes = function.ty(function.vreg(access, 0)).element().bytes();
+    target.allows_unaligned(function.options.features)
+        || function.access(access).is_some_and(|access| access.align.bytes() >= lane_bytes.into())
+}
+
 fn made_by(function: &MachineFunction, opcode: Opcode, value: VReg) -> Option<Inst> {
     function.def(value).filter(|&def| function[def].opcode() == opcode)
 }
@@ -119,7 +126,8 @@ fn replace_load(
     if whole.lanes() % ty.lanes() != 0 || fields.iter().any(|field| result_of(field.shuffle) != ty) {
         return None;
     }
-    let plan = Plan::new(target, op::LOAD, whole, whole.lanes() / ty.lanes())?;
+    let plan = Plan::new(target, op::LOAD, whole, whole.lanes() / ty.lanes())
+        .filter(|_| is_aligned_enough(function, target, load))?;
     let mut builder = Builder::before(function, load);
     let loaded: Vec<Results> =
         (0..plan.instructions).map(|index| plan.emit(&mut builder, load, index, Arguments::new())).collect();
@@ -135,7 +143,8 @@ fn replace_load(
 
 fn replace_store(function: &mut MachineFunction, target: &dyn Selection, store: Inst) -> Option<()> {
     let value = function.vreg(store, 0);
-    let shuffle = made_by(function, op::SHUFFLE, value).filter(|_| is_plain(function, store))?;
+    let shuffle = made_by(function, op::SHUFFLE, value)
+        .filter(|_| is_plain(function, store) && is_aligned_enough(function, target, store))?;
     let [_, first, second] = function.vregs_of(shuffle);
     let mask: Vec<Option<u32>> = function.shuffle_mask(shuffle).collect();
     let column = |field: u32, fields: u32| mask.iter().copied().skip(field as usize).step_by(fields as usize);

@@ -38,7 +38,8 @@ impl Selector<'_> {
             (value, start) = (whole, u32::try_from(amount).ok()?);
         }
         let is_inside = start % 8 == 0 && matches!(bits, 8 | 16 | 32) && start + bits <= self.ty(value).bits();
-        self.sole_load(value).filter(|_| is_inside).map(|load| (load, (start / 8) as u8))
+        let is_possible = || start % bits == 0 || self.target.allows_unaligned(self.function.options.features);
+        self.sole_load(value).filter(|_| is_inside && is_possible()).map(|load| (load, (start / 8) as u8))
     }
 
     /// A scalar constant as it lies in memory, in at least four bytes.
