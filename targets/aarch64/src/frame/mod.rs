@@ -138,8 +138,7 @@ impl FramePlan for Plan {
     }
 
     fn address_slot(&self, function: &mut MachineFunction, inst: Inst, index: usize) -> Result<()> {
-        slots::address(self, function, inst, index);
-        Ok(())
+        slots::address(self, function, inst, index)
     }
 
     fn lower_adjustment(&self, function: &mut MachineFunction, inst: Inst) {

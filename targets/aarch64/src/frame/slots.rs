@@ -1,12 +1,13 @@
 //! Turns slots into addresses.
 
+use llc_ir::{Error, Result};
 use llc_machine_ir::{Inst, MachineFunction, Operand, PhysReg, Point, SlotData, SlotKind, op};
 
-use super::{PAGE, Plan, add_offset, pseudos};
+use super::{NEAR, PAGE, Plan, add_offset, pseudos};
 use crate::opcodes::{ADD_SLOT, takes_number};
-use crate::registers::{FRAME_POINTER, SCRATCH, SP};
+use crate::registers::{FRAME_POINTER, SCRATCH, SP, units_of};
 
-pub fn address(plan: &Plan, function: &mut MachineFunction, inst: Inst, index: usize) {
+pub fn address(plan: &Plan, function: &mut MachineFunction, inst: Inst, index: usize) -> Result<()> {
     let slot = function.operands(inst)[index].as_slot().expect("the operand is a slot");
     let ways = locate(plan, &function.frame.slots[slot], function.imm(inst, index + 1));
     let (opcode, position) = match function[inst].opcode() {
@@ -19,15 +20,40 @@ pub fn address(plan: &Plan, function: &mut MachineFunction, inst: Inst, index: u
     let (mut base, mut offset) = best.expect("some register reaches every slot");
     if opcode == ADD_SLOT {
         let destination = function.operands(inst)[0].as_physical().expect("it is allocated");
+        if offset.abs() >= NEAR {
+            check_scratch_is_free(function, inst)?;
+        }
         add_offset(function, Point::Before(inst), destination, (base, offset));
-        return function.remove(inst);
+        function.remove(inst);
+        return Ok(());
     }
     if !fits(offset) {
+        check_scratch_is_free(function, inst)?;
         let rest = Some(offset.rem_euclid(PAGE)).filter(|&rest| fits(rest)).unwrap_or(0);
         add_offset(function, Point::Before(inst), SCRATCH, (base, offset - rest));
         (base, offset) = (SCRATCH, rest);
     }
     function.operands_mut(inst)[index..index + 2].copy_from_slice(&[base.into(), Operand::Imm(offset)]);
+    Ok(())
+}
+
+/// It holds a value only beside inline assembly that names it, among the moves of the other operands.
+fn check_scratch_is_free(function: &MachineFunction, inst: Inst) -> Result<()> {
+    const MOST_MOVES: usize = 256;
+    if function.inline_assembly.is_empty() {
+        return Ok(());
+    }
+    let scratch = units_of(&[SCRATCH]);
+    let later = std::iter::successors(Some(inst), |&inst| function[inst].next()).take(MOST_MOVES);
+    match later
+        .map(|inst| function.physical_effects(inst))
+        .find(|&(reads, writes)| (reads | writes).intersects(scratch))
+    {
+        Some((reads, _)) if reads.intersects(scratch) => Err(Error::unsupported(
+            "an operand of inline assembly in x16 where that is needed to reach the stack frame",
+        )),
+        _ => Ok(()),
+    }
 }
 
 /// The ways to the byte at `offset` in a slot: from sp, and from the frame pointer.
