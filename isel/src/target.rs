@@ -120,6 +120,21 @@ pub trait Abi {
     /// Whether code at a fixed address names symbols by absolute addresses, and so can name one that is null.
     fn has_absolute_addresses(&self) -> bool;
 
+    /// Whether a symbol with local linkage may have an entry in the global offset table.
+    fn has_table_entries_for_locals(&self) -> bool {
+        true
+    }
+
+    /// A return address as a frame has saved it, without any signature.
+    fn plain_return_address(&self, _: &mut Builder, saved: VReg) -> VReg {
+        saved
+    }
+
+    /// Reads the system register of this name or, given an `i64`, writes it. `None` if there is no such register.
+    fn access_system_register(&self, _: &mut Builder, _name: &str, _written: Option<VReg>) -> Option<Results> {
+        None
+    }
+
     /// A register by its name in assembly.
     fn register_named(&self, name: &str) -> Option<PhysReg>;
 

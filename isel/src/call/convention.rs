@@ -36,6 +36,7 @@ pub struct Convention {
     /// Whether a wide integer starts at an even register, and an array takes adjacent registers or else lies packed on
     /// the stack. A register that has been passed over stays unused.
     pub has_register_blocks: bool,
+    pub allows_variadic: bool,
     /// Tells a variadic callee how many float registers hold arguments.
     pub float_count: Option<PhysReg>,
     /// The width to which `zeroext` and `signext` extend an argument, and a result.

@@ -129,6 +129,7 @@ impl Translator<'_> {
         let is_alias = matches!(global.kind, GlobalKind::Alias { .. });
         let is_far = match code_model {
             CodeModel::Large { .. } => false,
+            _ if global.linkage.is_local() && !self.target.has_table_entries_for_locals() => false,
             CodeModel::Medium { .. } if is_alias => true,
             _ => code_model.is_large_data(self.module, global),
         };

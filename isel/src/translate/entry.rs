@@ -66,7 +66,9 @@ pub(super) fn convention_for(
 ) -> Result<&'static Convention> {
     let is_guaranteed = stated == CallingConvention::FAST && function.options.guaranteed_tail_calls;
     let convention = target.convention(function, if is_guaranteed { CallingConvention::TAIL } else { stated })?;
-    if convention.callee_pops() && is_variadic {
+    if is_variadic && !convention.allows_variadic {
+        Err(Error::unsupported(format_args!("a variadic function of the calling convention '{stated}'")))
+    } else if convention.callee_pops() && is_variadic {
         target.convention(function, CallingConvention::C)
     } else {
         Ok(convention)
@@ -164,6 +166,7 @@ impl Translator<'_> {
     }
 
     /// The registers that may hold unnamed arguments, if anything needs them: integers, floats, then the float count.
+    /// A function that only hands them on may also have been given the address of a result that it does not declare.
     fn unnamed_registers(&self, named: &Assignment) -> Vec<(Type, PhysReg)> {
         let (contents, convention) = (self.body.contents(), self.signature.convention);
         let forwards = contents.has_feature(Features::MUST_TAIL);
@@ -180,7 +183,9 @@ impl Translator<'_> {
             self.target.has_vector_registers(self.builder.function) && (forwards || !convention.is_positional());
         let floats = rest(File::Float, Type::F128).filter(|_| has_floats);
         let count = convention.float_count.filter(|_| forwards).map(|register| (Type::I32, register));
-        rest(File::Integer, Type::I64).chain(floats).chain(count).collect()
+        let is_unnamed = |register: &PhysReg| forwards && named.registers().all(|taken| taken != *register);
+        let result_pointer = convention.result_pointer.filter(is_unnamed).map(|register| (Type::I64, register));
+        rest(File::Integer, Type::I64).chain(floats).chain(count).chain(result_pointer).collect()
     }
 
     fn keep_unnamed_arguments(&mut self, named: &Assignment, registers: &[(Type, PhysReg)], values: &[VReg]) {
@@ -189,8 +194,12 @@ impl Translator<'_> {
                 registers.iter().zip(values).map(|(&(_, register), &value)| (register, value)).collect();
         }
         if self.body.contents().has_intrinsic(Intrinsic::VaStart) {
-            let of_type = |ty| values.iter().copied().filter(|&value| self.builder.ty(value) == ty).collect::<Values>();
-            let (integers, floats, named) = (of_type(Type::I64), of_type(Type::F128), named.usage);
+            let in_file = |file: File| {
+                let is_member = |register| self.signature.convention.arguments[file as usize].contains(register);
+                let members = registers.iter().zip(values).filter(|((_, register), _)| is_member(register));
+                members.map(|(_, &value)| value).collect::<Values>()
+            };
+            let (integers, floats, named) = (in_file(File::Integer), in_file(File::Float), named.usage);
             self.signature.variadic = Some(if self.signature.convention.is_positional() {
                 let offset = 8 * named.registers[File::Integer as usize] as u64;
                 let home = call::incoming_slot(&mut self.builder, offset, 8 * integers.len() as u64, false);

@@ -45,7 +45,8 @@ impl Translator<'_> {
                 let depth = number(0);
                 let frame = self.frame_address(depth)?;
                 let address = self.builder.offset(frame, 8);
-                return Ok(Some(smallvec![self.builder.load(Type::I64, address, WORD)]));
+                let saved = self.builder.load(Type::I64, address, WORD);
+                return Ok(Some(smallvec![self.target.plain_return_address(&mut self.builder, saved)]));
             }
             Intrinsic::EhDwarfCfa => {
                 let first_argument = incoming_slot(builder, 0, 0, false);
@@ -98,7 +99,7 @@ impl Translator<'_> {
         Ok((0..depth).fold(own, |frame, _| self.builder.load(Type::I64, frame, WORD)))
     }
 
-    /// A global register variable, which only the stack and frame pointers can be.
+    /// A system register or a global register variable, which only the stack and frame pointers can be.
     pub(super) fn named_register(&mut self, call: Value, arguments: &[Value]) -> Result<Results> {
         let (metadata, registers) = (self.body.metadata(self.module), self.builder.function.registers);
         let name = match self.body.as_constant(arguments[0]) {
@@ -108,20 +109,22 @@ impl Translator<'_> {
             _ => None,
         };
         let name = String::from_utf8_lossy(name.unwrap_or_default());
-        let register = self
-            .target
-            .register_named(name.trim_end_matches('\0'))
-            .filter(|it| [registers.stack_pointer, registers.frame_pointer].contains(it));
-        let register =
-            register.ok_or_else(|| Error::unsupported(format_args!("a global variable in register '{name}'")))?;
-        if let Some(&value) = arguments.get(1) {
-            let value = self.one(value)?;
-            let value = self.builder.resize(op::ZEXT, Type::I64, value);
-            self.write_register(register, value);
-            return Ok(Results::new());
-        }
-        let value = self.read_register(register);
-        Ok(smallvec![self.builder.resize(op::ZEXT, self.type_of(call)?, value)])
+        let name = name.trim_end_matches('\0');
+        let written = arguments.get(1).map(|&value| self.one(value)).transpose()?;
+        let written = written.map(|value| self.builder.resize(op::ZEXT, Type::I64, value));
+        let is_pointer = |it: &PhysReg| [registers.stack_pointer, registers.frame_pointer].contains(it);
+        let words = match (self.target.register_named(name).filter(is_pointer), written) {
+            (Some(register), None) => smallvec![self.read_register(register)],
+            (Some(register), Some(value)) => {
+                self.write_register(register, value);
+                Results::new()
+            }
+            (None, _) => (self.type_of(*arguments.get(1).unwrap_or(&call))?.bits() <= 64)
+                .then(|| self.target.access_system_register(&mut self.builder, name, written))
+                .flatten()
+                .ok_or_else(|| Error::unsupported(format_args!("access to the register '{name}'")))?,
+        };
+        words.into_iter().map(|word| Ok(self.builder.resize(op::ZEXT, self.type_of(call)?, word))).collect()
     }
 
     /// The environment and its modes are whatever the C library says they are.

@@ -7,6 +7,7 @@ pub(crate) const fn system(op0: i64, op1: i64, major: i64, minor: i64, op2: i64)
 
 /// For `MRS` and `MSR`.
 pub const THREAD_POINTER: i64 = system(3, 3, 13, 0, 2);
+pub const FLAGS: i64 = system(3, 3, 4, 2, 0);
 pub const FLOAT_CONTROL: i64 = system(3, 3, 4, 4, 0);
 pub const FLOAT_STATUS: i64 = system(3, 3, 4, 4, 1);
 pub const VIRTUAL_COUNTER: i64 = system(3, 3, 14, 0, 2);

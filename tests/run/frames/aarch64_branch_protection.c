@@ -9,7 +9,9 @@
 #define SEPARATE __attribute__((noinline))
 
 static void clean(int *value) { printf("cleaned %d\n", *value); }
-SEPARATE int is_plain(void) { return (unsigned long)__builtin_return_address(0) >> 48 == 0; }
+SEPARATE int is_plain(void) {
+  return ((unsigned long)__builtin_return_address(0) | (unsigned long)__builtin_return_address(1)) >> 48 == 0;
+}
 SEPARATE int triple(int value) { return 3 * value; }
 int (*volatile indirect)(int) = triple;
 

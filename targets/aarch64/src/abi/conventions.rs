@@ -36,6 +36,7 @@ pub const STANDARD: Convention = Convention {
     result_pointer: Some(X[8]),
     link: units_of(&[LINK]),
     has_register_blocks: true,
+    allows_variadic: true,
     float_count: None,
     extended_bits: [32, 32],
 };
@@ -71,11 +72,16 @@ const HASKELL: Convention = Convention {
 /// Callers rely on no more than usual, since the dynamic linker keeps no more unless the symbol is marked.
 const VECTOR: Convention = Convention { callee_saved: with(STANDARD.callee_saved, range(&V, 8, 23)), ..STANDARD };
 
+/// Windows keeps the address of a thread's data in x18. Its variadic functions take their arguments in another way.
+const WINDOWS: Convention =
+    Convention { callee_saved: with(STANDARD.callee_saved, &[PLATFORM]), allows_variadic: false, ..STANDARD };
+
 pub fn named(convention: CallingConvention) -> Result<&'static Convention> {
     Ok(match convention {
         CallingConvention::C | CallingConvention::FAST | CallingConvention::COLD => &STANDARD,
         CallingConvention::GHC => &HASKELL,
         CallingConvention::AARCH64_VECTOR => &VECTOR,
+        CallingConvention::WIN64 => &WINDOWS,
         CallingConvention::TAIL => &TAIL,
         CallingConvention::PRESERVE_MOST => &PRESERVE_MOST,
         CallingConvention::PRESERVE_ALL => &PRESERVE_ALL,

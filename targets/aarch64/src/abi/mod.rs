@@ -59,6 +59,19 @@ impl Abi for AArch64 {
         false
     }
 
+    /// GNU as names a local symbol by its section and an offset, and GNU ld drops that offset from an entry unsaid.
+    fn has_table_entries_for_locals(&self) -> bool {
+        false
+    }
+
+    fn plain_return_address(&self, builder: &mut Builder, saved: VReg) -> VReg {
+        platform::without_signature(builder, saved)
+    }
+
+    fn access_system_register(&self, builder: &mut Builder, name: &str, written: Option<VReg>) -> Option<Results> {
+        platform::access_system_register(builder, name, written)
+    }
+
     fn register_named(&self, name: &str) -> Option<PhysReg> {
         constraints::register_named(name)
     }

@@ -2,9 +2,10 @@
 
 use llc_ir::Intrinsic;
 use llc_isel::call::library_call;
-use llc_isel::{Builder, Results};
+use llc_isel::{Builder, Results, intrinsic};
 use llc_machine_ir::{AccessFlags, Align, MemoryAccess, Operand, Reference, SymbolRef, Type, VReg, op};
 
+use crate::encoding::names::Names;
 use crate::opcodes::*;
 use crate::registers::{FRAME_POINTER, LINK};
 use crate::{AArch64, system};
@@ -61,9 +62,26 @@ fn saved_link(builder: &mut Builder) -> VReg {
 fn return_address(builder: &mut Builder) -> VReg {
     let place = saved_link(builder);
     let signed = builder.load(Type::I64, place, WORD);
+    without_signature(builder, signed)
+}
+
+pub fn without_signature(builder: &mut Builder, signed: VReg) -> VReg {
     builder.copy(LINK, signed);
     builder.emit(STRIP_SIGNATURE, &[]);
     builder.copy_of(Type::I64, LINK)
+}
+
+/// `name` is that of assembly, or the five parts of the number with colons between them. The flags belong to the code
+/// generator.
+pub fn access_system_register(builder: &mut Builder, name: &str, written: Option<VReg>) -> Option<Results> {
+    let name = match name.split(':').collect::<Vec<_>>()[..] {
+        [op0, op1, major, minor, op2] => format!("s{op0}_{op1}_c{major}_c{minor}_{op2}"),
+        _ => name.to_ascii_lowercase(),
+    };
+    let register = Names::SystemRegister.value_of(&name).filter(|&register| register != system::FLAGS)?;
+    let Some(value) = written else { return Some(Results::from_slice(&[read_system(builder, register)])) };
+    let register = builder.constant(Type::I64, register);
+    Some(intrinsic::emit(builder, MSR, Operand::None, [], &[register, value]).1)
 }
 
 fn read_system(builder: &mut Builder, register: i64) -> VReg {

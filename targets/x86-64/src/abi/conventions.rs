@@ -32,6 +32,7 @@ const SYSTEM_V: Convention = Convention {
     result_pointer: None,
     link: Units::NONE,
     has_register_blocks: false,
+    allows_variadic: true,
     float_count: Some(RAX),
     extended_bits: [32, 8],
 };
