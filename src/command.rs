@@ -71,8 +71,8 @@ fn run(input: &mut Input) -> Result<(), Failure> {
     let measurements = Measurements::new(options.times_passes);
     let mut compilation = Compilation { options: &options, listener: &StandardError, measurements, file: None };
     // The process ends soon, and freeing a module takes time.
-    let module = ManuallyDrop::new(compilation.read(input.bytes.clone())?);
-    let bytes = ManuallyDrop::new(compilation.compile(&module)?);
+    let mut module = ManuallyDrop::new(compilation.read(input.bytes.clone())?);
+    let bytes = ManuallyDrop::new(compilation.compile(&mut module)?);
     if !options.discards_output {
         output::write(destination.as_deref(), &bytes)?;
     }

@@ -1,10 +1,11 @@
 //! From the bytes of a module to those of the output.
 //!
 //! Reading the module's tables and joining the parts are serial. All else, from reading a function's body to encoding
-//! it, is one job for each function, and one more for the variables.
+//! it, is one job for each function, and one more for the variables. If code is to be outlined, the jobs go round
+//! twice: the functions that take part wait in between, while the module gains the new ones.
 
 use std::num::NonZero;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use llc_emit::{FileType, OutputFile};
 use llc_ir::Module;
@@ -13,11 +14,14 @@ use llc_mir::{File, Links};
 use crate::failure::{Failure, catch_panic};
 use crate::manager::{Manager, Mir, Product, Unit};
 use crate::options::Options;
+use crate::plan::Plan;
 use crate::reports::{Listener, Measurements};
 use crate::settings::{Job, Settings};
 use crate::targets::Architecture;
+use crate::usage::UsageTable;
 use crate::watch::Watcher;
 use crate::workers::{self, Work};
+use crate::{outlining, passes};
 
 /// The work, in instructions, that makes up for starting a thread.
 const INSTRUCTIONS_PER_THREAD: usize = 1000;
@@ -28,6 +32,23 @@ pub struct Compilation<'a> {
     pub measurements: Measurements,
     /// The rest of the input, if that is MIR.
     pub file: Option<File>,
+}
+
+/// What holds for all rounds.
+struct Run<'a> {
+    architecture: &'static Architecture,
+    emission: llc_emit::Options,
+    plan: Plan,
+    barrier: Option<usize>,
+    watcher: Option<Watcher<'a>>,
+}
+
+struct Round<'a> {
+    module: &'a Module,
+    emission: &'a llc_emit::Context<'a>,
+    jobs: &'a [Job],
+    /// What the first jobs have left in the round before.
+    earlier: Vec<Product>,
 }
 
 impl Compilation<'_> {
@@ -45,46 +66,103 @@ impl Compilation<'_> {
         Ok(module)
     }
 
-    pub fn compile(&mut self, module: &Module) -> Result<Vec<u8>, Failure> {
+    pub fn compile(&mut self, module: &mut Module) -> Result<Vec<u8>, Failure> {
         let (options, listener) = (self.options, self.listener);
         let architecture = Architecture::choose(options, &module.triple)?;
         let mut settings = Settings::new(module, architecture, options, listener)?;
-        let list = self.perform("reading attributes", || settings.jobs())?;
+        let jobs = self.perform("reading attributes", || settings.jobs())?;
 
         let llc_machine_ir::Options { relocation_model, code_model, .. } = settings.defaults;
         // Assembly text cannot spell every name, which is no reason to refuse MIR.
         let file_type = if options.writes_mir() { FileType::Object } else { options.emission.file_type };
         let emission = llc_emit::Options { relocation_model, code_model, file_type, ..options.emission };
-        let emission =
-            self.perform("naming symbols", || llc_emit::Context::new(module, architecture.backend, emission))?;
-        let mir = (options.reads_mir() || options.writes_mir()).then(|| self.link(module, architecture)).transpose()?;
-        let jobs = Jobs { manager: Manager::new(module, architecture, options, &emission, listener, mir)?, list };
-        let sizes: Vec<usize> = jobs.list.iter().map(|job| size_of(module, job)).collect();
-        // Dumps can be far larger than memory, so they are written as they are made, in order.
-        let threads = if jobs.manager.watcher.is_some() { 1 } else { thread_count(options.threads, &sizes) };
+        let plan = Plan::new(passes::pipeline(architecture.passes), options).map_err(Failure::Usage)?;
+        if let Some(listing) = options.pass_listing {
+            listener.report(&plan.listing(listing, &options.function));
+        }
+        let is_outlined = |job| outlining::is_wanted(module, job, &plan);
+        let barrier = plan.barrier().filter(|_| jobs.iter().filter_map(Job::function).any(is_outlined));
+        let run = Run { architecture, emission, plan, barrier, watcher: Watcher::new(&options.inspection) };
+        let output = self.run_rounds(module, &run, jobs);
+        let written = run.watcher.as_ref().map_or(Ok(()), Watcher::write_files);
+        output.and_then(|output| written.map(|()| output))
+    }
 
-        let mut file = self.perform("assembling module-level assembly", || OutputFile::new(&emission))?;
+    fn run_rounds(&mut self, module: &mut Module, run: &Run, mut jobs: Vec<Job>) -> Result<Vec<u8>, Failure> {
+        let mut products = Vec::new();
+        if run.barrier.is_some() {
+            let variables = jobs.pop_if(|job| matches!(job, Job::Variables));
+            let emission = self.name_symbols(module, run)?;
+            self.run_round(
+                Round { module, emission: &emission, jobs: &jobs, earlier: Vec::new() },
+                run,
+                |_, product| {
+                    products.push(product);
+                    Ok(())
+                },
+            )?;
+            self.perform("choosing what to outline", || {
+                outlining::cross_barrier(module, run.architecture.backend, &mut jobs, &mut products);
+                Ok(())
+            })?;
+            jobs.extend(variables);
+        }
+        let emission = self.name_symbols(module, run)?;
+        self.join(Round { module, emission: &emission, jobs: &jobs, earlier: products }, run)
+    }
+
+    fn name_symbols<'m>(&mut self, module: &'m Module, run: &Run) -> Result<llc_emit::Context<'m>, Failure> {
+        self.perform("naming symbols", || llc_emit::Context::new(module, run.architecture.backend, run.emission))
+    }
+
+    /// Runs the last round, and makes the output of its products.
+    fn join(&mut self, round: Round, run: &Run) -> Result<Vec<u8>, Failure> {
+        let Round { module, emission, .. } = round;
+        let mut file = self.perform("assembling module-level assembly", || OutputFile::new(emission))?;
         let (mut bodies, mut documents) = (Vec::new(), String::new());
-        let summaries = workers::run(&jobs, &sizes, threads, |product| {
-            match product? {
+        self.run_round(round, run, |compilation, product| {
+            match product {
                 Product::Nothing => {}
-                Product::Code(part) => self.perform("joining functions", || file.append(part))?,
+                Product::Code(part) => compilation.perform("joining functions", || file.append(part))?,
                 Product::Body(body) => bodies.push(body),
                 Product::Document(text) => documents += &text,
+                Product::Held(_) => unreachable!("no function waits in the last round"),
             }
-            Ok::<(), Failure>(())
-        });
-        let written = jobs.manager.watcher.as_ref().map_or(Ok(()), Watcher::write_files);
-        summaries
-            .and_then(|summaries| written.map(|()| summaries))?
-            .into_iter()
-            .for_each(|summary| self.measurements.merge(summary));
-        if !options.writes_mir() {
+            Ok(())
+        })?;
+        if !self.options.writes_mir() {
             return self.perform("laying out the file", || file.finish());
         }
         let bodies: Vec<_> = bodies.iter().map(|body| &**body).collect();
         let text = self.perform("writing MIR", || llc_ir::print::module_with(module, &bodies))?;
         Ok(llc_mir::join(&text, &documents).into_bytes())
+    }
+
+    fn run_round(
+        &mut self,
+        Round { module, emission, jobs, earlier }: Round,
+        run: &Run,
+        mut take: impl FnMut(&mut Self, Product) -> Result<(), Failure>,
+    ) -> Result<(), Failure> {
+        let (options, listener, &Run { architecture, barrier, ref plan, .. }) = (self.options, self.listener, run);
+        let sizes: Vec<usize> = jobs.iter().map(|job| size_of(module, job)).collect();
+        // Dumps can be far larger than memory, so they are written as they are made, in order.
+        let threads = if run.watcher.is_some() { 1 } else { thread_count(options.threads, &sizes) };
+        let mut order = workers::schedule(&sizes, threads);
+        let mut usage = None;
+        if earlier.is_empty() && plan.needs_callees_first() {
+            let functions: Vec<_> = jobs.iter().filter_map(Job::function).map(|job| job.global).collect();
+            let table = self.perform("finding callees", || Ok(UsageTable::new(module, &functions, threads)))?;
+            order.sort_by_key(|&job| jobs[job].function().map(|job| table.level(job.global)));
+            usage = Some(table);
+        }
+        let mir = (options.reads_mir() || options.writes_mir()).then(|| self.link(module, architecture)).transpose()?;
+        let (watcher, usage) = (run.watcher.as_ref(), usage.as_ref());
+        let manager = Manager { module, architecture, options, emission, listener, mir, plan, watcher, usage, barrier };
+        let work = Jobs { manager, list: jobs, earlier: earlier.into_iter().map(|it| Mutex::new(Some(it))).collect() };
+        let summaries = workers::run(&work, &order, threads, |product| take(self, product?))?;
+        summaries.into_iter().for_each(|summary| self.measurements.merge(summary));
+        Ok(())
     }
 
     fn link<'m>(&mut self, module: &'m Module, architecture: &Architecture) -> llc_ir::Result<Mir<'m>> {
@@ -120,7 +198,8 @@ fn thread_count(requested: Option<NonZero<usize>>, sizes: &[usize]) -> usize {
 
 struct Jobs<'a> {
     manager: Manager<'a>,
-    list: Vec<Job>,
+    list: &'a [Job],
+    earlier: Vec<Mutex<Option<Product>>>,
 }
 
 impl<'a> Work for Jobs<'a> {
@@ -133,6 +212,11 @@ impl<'a> Work for Jobs<'a> {
     }
 
     fn run(&self, unit: &mut Unit<'a>, job: usize) -> Self::Output {
+        match self.earlier.get(job).and_then(|product| product.lock().ok()?.take()) {
+            Some(Product::Held(held)) => return self.manager.resume_function(unit, *held),
+            Some(product) => return Ok(product),
+            None => {}
+        }
         match &self.list[job] {
             Job::Compile(function) => self.manager.compile_function(unit, function),
             &Job::Check(global) => self.manager.check_function(unit, global).map(|()| Product::Nothing),

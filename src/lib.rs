@@ -8,6 +8,7 @@ mod compile;
 mod failure;
 mod manager;
 mod options;
+mod outlining;
 mod output;
 mod passes;
 mod plan;
@@ -15,6 +16,7 @@ mod reports;
 mod settings;
 mod targets;
 mod tools;
+mod usage;
 mod watch;
 mod workers;
 

@@ -13,7 +13,7 @@ use llc_ir_passes::codegen as ir;
 use llc_isel as isel;
 use llc_machine_ir::OptLevel::{self, O0, O1, O3};
 use llc_machine_ir::{Options, RegisterAllocator, Stage};
-use llc_machine_passes::{debug, entry, frame, layout, ssa};
+use llc_machine_passes::{debug, entry, frame, late, layout, ssa};
 use llc_mir::Keyword;
 use llc_regalloc as regalloc;
 use llc_x86_64 as x86;
@@ -110,6 +110,7 @@ static PIPELINE: &[Row] = pipeline! {
     slot(BeforeAllocation);
     pass("dead-mi-elimination", "Remove dead machine instructions", O1..=O3, Selected, ssa::dead_code::run);
 
+    on_request("reg-usage-propagation", "Register Usage Information Propagation", ALL, Selected, Unit::propagate_usage);
     pass("phi-node-elimination", "Eliminate PHI nodes for register allocation", ALL, Selected => NoPhis,
         regalloc::phi_elimination::run);
     pass("twoaddressinstruction", "Two-Address instruction pass", ALL, NoPhis => Tied, regalloc::two_address::run);
@@ -121,6 +122,7 @@ static PIPELINE: &[Row] = pipeline! {
         regalloc::greedy::run);
     pass("machine-cp", "Machine Copy Propagation Pass", O1..=O3, Allocated, regalloc::copy_propagation::run);
     pass("stack-slot-coloring", "Stack Slot Coloring", O1..=O3, Allocated, regalloc::slot_coloring::run);
+    on_request("machinelicm", "Machine Loop Invariant Code Motion", O1..=O3, Allocated, late::hoisting::run);
     slot(AfterAllocation);
 
     pass("postra-machine-sink", "PostRA Machine Sink", O1..=O3, Allocated, frame::copy_sinking::run);
@@ -128,6 +130,7 @@ static PIPELINE: &[Row] = pipeline! {
     pass("shrink-wrap", "Shrink Wrapping analysis", O1..=O3, Allocated, frame::shrink_wrap::run(target));
     pass("prologepilog", "Prologue/Epilogue Insertion & Frame Finalization", ALL, Allocated => Framed,
         frame::prologue_epilogue::run(target));
+    on_request("machine-latecleanup", "Machine Late Instructions Cleanup Pass", O1..=O3, Framed, late::cleanup::run);
     pass("branch-folder", "Control Flow Optimizer", O1..=O3, Framed, layout::branch_folding::run);
     pass("tailduplication", "Tail Duplication", O1..=O3, Framed, layout::tail_duplication::run);
     pass("postrapseudos", "Post-RA pseudo instruction expansion pass", ALL, Framed => Expanded,
@@ -137,10 +140,15 @@ static PIPELINE: &[Row] = pipeline! {
     pass("patchable-function", "Implement the 'patchable-function' attribute", ALL, Expanded,
         entry::make_patchable(module));
     slot(BeforeEmission);
+    // No pass from here on may write a register that the function has left alone.
+    on_request("reg-usage-collector|RegUsageInfoCollector", "Register Usage Information Collector", ALL, Expanded,
+        Unit::collect_usage);
+    pass("machine-outliner", "Machine Outliner", O1..=O3, Expanded, Unit::outline);
     pass("cfi-instr-inserter", "Check CFA info and insert CFI instructions if needed", ALL, Expanded,
         frame::unwind::run);
     pass("asm-printer|x86-asm-printer|aarch64-asm-printer", "Assembly Printer", ALL, Expanded, Unit::encode);
     pass("branch-relaxation", "Branch relaxation pass", ALL, Expanded, Unit::relax);
+    on_request("free-machine-function", "Free MachineFunction", ALL, Expanded, Unit::free);
 };
 
 /// The target's own passes.

@@ -2,12 +2,30 @@
 
 use llc_ir::{Error, Result};
 
-use crate::options::{Boundary, Options, PassListing, suggestion};
+use crate::options::{Boundary, Options, OutlinerScope, PassListing, suggestion};
 use crate::passes::{Form, Pass};
 use crate::tools::TOOLS;
 
 /// From this pass on, a function's state is in the encoder, and not in anything that MIR holds.
 const FIRST_EMITTING_PASS: &str = "asm-printer";
+
+const COLLECTOR: &str = "reg-usage-collector";
+const PROPAGATION: &str = "reg-usage-propagation";
+const OUTLINER: &str = "machine-outliner";
+const RELEASE: &str = "free-machine-function";
+
+/// Names of LLVM's that are no pass here, each with the reason.
+#[rustfmt::skip]
+const ABSENT_PASSES: &[(&str, &str)] = &[
+    ("winehprepare|win-eh-prepare|funclet-layout|cfguard|cfguard-check|cfguard-dispatch|cfguard-longjmp",
+        "is not supported yet: it serves Windows"),
+    ("sjljehprepare|sjlj-eh-prepare|wasmehprepare|wasm-eh-prepare",
+        "is not supported yet: it serves another model of exceptions"),
+    ("machine-ore|machine-opt-remark-emitter",
+        "does nothing by itself: it stands for the remarks, which -pass-remarks and its like ask for"),
+    ("pass-instrumentation", "does nothing by itself: it stands for what is done around each pass, which -print-after, \
+        -print-changed, -opt-bisect-limit and their like ask for"),
+];
 
 pub struct Plan {
     /// Every pass of the target, at any level.
@@ -17,11 +35,28 @@ pub struct Plan {
     pub passes: Vec<&'static Pass>,
     /// Whether the passes are those of `-run-pass`, which run at any level.
     pub is_list: bool,
+    /// What follows once a function's product is made, and there is nothing left to watch or verify.
+    pub release: Option<&'static Pass>,
+    /// If the run stops between propagation and collection: the passes that find out what a function will use.
+    pub rehearsal: Vec<&'static Pass>,
+    pub outliner_scope: OutlinerScope,
 }
 
 impl Plan {
     pub fn new(pipeline: Vec<&'static Pass>, options: &Options) -> Result<Plan, String> {
-        let mut plan = Plan { pipeline, start: 0, passes: Vec::new(), is_list: options.listed_passes.is_some() };
+        let is_named = options.listed_passes.is_some() || options.enabled_passes.iter().any(|name| name == OUTLINER);
+        let mut plan = Plan {
+            pipeline,
+            start: 0,
+            passes: Vec::new(),
+            is_list: options.listed_passes.is_some(),
+            release: None,
+            rehearsal: Vec::new(),
+            outliner_scope: match options.outliner_scope {
+                OutlinerScope::SmallFunctions if is_named => OutlinerScope::Everywhere,
+                scope => scope,
+            },
+        };
         if let Some(names) = &options.listed_passes {
             plan.passes = names.iter().map(|name| plan.listed(name)).collect::<Result<_, _>>()?;
         } else {
@@ -40,7 +75,48 @@ impl Plan {
         for name in options.inspection.print_before.names.iter().chain(&options.inspection.print_after.names) {
             plan.find(name)?;
         }
+        plan.release = plan.passes.pop_if(|pass| pass.is_named(RELEASE));
+        if !plan.is_list && plan.has(PROPAGATION) && !plan.has(COLLECTOR) {
+            plan.rehearse(options)?;
+        }
         Ok(plan)
+    }
+
+    fn rehearse(&mut self, options: &Options) -> Result<(), String> {
+        let is_disabled =
+            |pass: &Pass| pass.is_optional() && options.disabled_passes.iter().any(|it| pass.is_named(it));
+        let passes = self.pipeline[self.start..=self.find(COLLECTOR)?].iter().copied();
+        self.rehearsal = passes.filter(|pass| is_enabled(pass, options) && !is_disabled(pass)).collect();
+        if !self.rehearsal.last().is_some_and(|pass| pass.is_named(COLLECTOR)) {
+            self.rehearsal.clear();
+        }
+        Ok(())
+    }
+
+    fn has(&self, name: &str) -> bool {
+        self.passes.iter().any(|pass| pass.is_named(name))
+    }
+
+    pub fn needs_callees_first(&self) -> bool {
+        self.has(PROPAGATION) || self.has(COLLECTOR)
+    }
+
+    pub fn collects_usage(&self) -> bool {
+        self.has(COLLECTOR)
+    }
+
+    /// A function whose callers count on its usage must meet the collector, which checks that, before it is emitted.
+    pub fn check_promise(&self) -> Result<()> {
+        let is_past_collector = self.pipeline[..self.start].iter().any(|pass| pass.is_named(COLLECTOR));
+        match self.has(COLLECTOR) || is_past_collector || !self.has(FIRST_EMITTING_PASS) {
+            true => Ok(()),
+            false => Err(Error::new("the code was made with -enable-ipra, and must be resumed with it")),
+        }
+    }
+
+    /// How many passes come before the outliner, if that is among them.
+    pub fn barrier(&self) -> Option<usize> {
+        self.passes.iter().position(|pass| pass.is_named(OUTLINER))
     }
 
     fn disable(&mut self, name: &str) -> Result<(), String> {
@@ -56,6 +132,12 @@ impl Plan {
         self.pipeline.iter().position(|pass| pass.is_named(name)).ok_or_else(|| {
             if tools().any(|tool| tool.is_named(name)) {
                 return format!("the pass '{name}' is not in the pipeline, and only -run-pass takes it");
+            }
+            if let Some((_, reason)) = ABSENT_PASSES.iter().find(|(names, _)| names.split('|').any(|it| it == name)) {
+                return format!("the pass '{name}' {reason}");
+            }
+            if tools().any(|tool| tool.is_named(&format!("print<{name}>"))) {
+                return format!("'{name}' is an analysis, and does nothing by itself; -run-pass takes 'print<{name}>'");
             }
             let names = self.pipeline.iter().copied().chain(tools()).flat_map(Pass::names);
             format!("there is no pass named '{name}'.{}", suggestion(name, names, ""))
@@ -94,7 +176,7 @@ impl Plan {
 
     /// What `-debug-pass` shows: the passes of a function without `optnone`.
     pub fn listing(&self, listing: PassListing, options: &llc_machine_ir::Options) -> String {
-        let passes = || self.passes.iter().filter(|pass| self.is_list || pass.runs_with(options));
+        let passes = || self.passes.iter().chain(&self.release).filter(|pass| self.is_list || pass.runs_with(options));
         let mut text = format!("Pass Arguments: {}\n", passes().flat_map(|it| [" -", it.name()]).collect::<String>());
         if listing == PassListing::Structure {
             text += "  ModulePass Manager\n    FunctionPass Manager\n";

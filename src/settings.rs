@@ -34,6 +34,12 @@ pub enum Job {
     Variables,
 }
 
+impl Job {
+    pub fn function(&self) -> Option<&FunctionJob> {
+        if let Job::Compile(function) = self { Some(function) } else { None }
+    }
+}
+
 pub struct Settings<'a> {
     module: &'a Module,
     architecture: &'static Architecture,

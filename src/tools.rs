@@ -1,4 +1,4 @@
-//! The passes that only `-run-pass` runs. They check, print or draw a machine function, and leave it as it is.
+//! The passes that only `-run-pass` runs. They check, print or draw a machine function, or discard it.
 
 use std::ops::RangeInclusive;
 
@@ -7,7 +7,7 @@ use llc_ir::{Changed, Result};
 use llc_machine_ir::Stage::{self, Allocated, Expanded, Selected, Tied, Translated};
 
 use crate::manager::Unit;
-use crate::passes::Pass;
+use crate::passes::{Form, Pass};
 use crate::watch::graphs;
 
 pub struct Tool {
@@ -26,6 +26,11 @@ const fn tool(
     Tool { pass: Pass::outside_pipeline(names, title, *stages.start(), run), stages }
 }
 
+const fn giving_ir(mut tool: Tool) -> Tool {
+    tool.pass.gives = Form::Ir;
+    tool
+}
+
 macro_rules! printer {
     ($names:literal, $title:literal, $stages:expr, $print:path) => {
         tool($names, $title, $stages, |unit| Ok(print(unit, $title, $print)))
@@ -38,6 +43,7 @@ pub static TOOLS: &[Tool] = &[
         |unit| llc_machine_ir::verify(&unit.function, unit.module).map(|()| Changed::Nothing)),
     tool("mir-printer|print", "Machine Function Printer", ANY, dump),
     tool("dot-machine-cfg", "Machine CFG Printer", ANY, |unit| graphs::write(unit).map(|()| Changed::Nothing)),
+    giving_ir(tool("reset-machine-function", "ResetMachineFunction", ANY, |unit| unit.discard_code())),
     printer!("print<machine-dom-tree>", "Dominator tree", ANY, graph::dominators),
     printer!("print<machine-post-dom-tree>", "Post-dominator tree", ANY, graph::post_dominators),
     printer!("print<machine-dom-frontier>", "Dominance frontiers", ANY, graph::frontiers),
@@ -55,7 +61,8 @@ pub static TOOLS: &[Tool] = &[
     printer!("print<reaching-def>", "Reaching definitions", Allocated..=Expanded, liveness::reaching_definitions),
     printer!("print<machine-trace-metrics>", "Traces", Selected..=Selected, costs::traces),
     printer!("print<targetir>", "Target costs", Selected..=Expanded, costs::target),
-    printer!("print<machine-uniformity>|print-machine-uniformity", "Uniformity", ANY, costs::uniformity),
+    printer!("print<machine-uniformity>|print-machine-uniformity|machine-uniformity", "Uniformity", ANY,
+        costs::uniformity),
 ];
 
 fn dump(unit: &mut Unit) -> Result<Changed> {

@@ -25,18 +25,18 @@ pub trait Work: Sync {
     fn finish(&self, state: Self::State) -> Self::Summary;
 }
 
-/// Runs one job for each of `sizes`, until `take` fails. Returns a summary for each thread.
+/// Runs the jobs that `order` lists, until `take` fails. They start in that order, so one may wait for an earlier one.
+/// Returns a summary for each thread.
 pub fn run<W: Work, E>(
     work: &W,
-    sizes: &[usize],
+    order: &[usize],
     threads: usize,
     mut take: impl FnMut(W::Output) -> Result<(), E>,
 ) -> Result<Vec<W::Summary>, E> {
-    let order = schedule(sizes, threads);
     let started = AtomicUsize::new(0);
     let next_job = || order.get(started.fetch_add(1, Ordering::Relaxed)).copied();
 
-    let mut waiting: Vec<Option<W::Output>> = sizes.iter().map(|_| None).collect();
+    let mut waiting: Vec<Option<W::Output>> = order.iter().map(|_| None).collect();
     let mut taken = 0;
     let mut deliver = |(job, output)| {
         waiting[job] = Some(output);
@@ -75,7 +75,7 @@ pub fn run<W: Work, E>(
 }
 
 /// The large jobs first, so that no thread is left alone with one at the end, and then the others in order.
-fn schedule(sizes: &[usize], threads: usize) -> Vec<usize> {
+pub fn schedule(sizes: &[usize], threads: usize) -> Vec<usize> {
     let mut order: Vec<usize> = (0..sizes.len()).collect();
     if threads > 1 {
         let large = sizes.iter().sum::<usize>() / threads / LARGE_JOB_DIVISOR;
@@ -119,14 +119,14 @@ mod tests {
     fn results_and_failures_come_in_the_order_of_the_jobs() {
         let sizes: Vec<usize> = (0..100).map(|job| job * job * job).collect();
         for threads in [1, 2, 7] {
-            let mut squares = Vec::new();
-            let counts = run(&Square, &sizes, threads, |square| {
+            let (order, mut squares) = (schedule(&sizes, threads), Vec::new());
+            let counts = run(&Square, &order, threads, |square| {
                 squares.push(square);
                 Ok::<(), ()>(())
             });
             assert_eq!(counts.unwrap().iter().sum::<usize>(), 100);
             assert_eq!(squares, (0..100).map(|job| job * job).collect::<Vec<_>>());
-            assert_eq!(run(&Square, &sizes, threads, |square| if square < 50 { Ok(()) } else { Err(square) }), Err(64));
+            assert_eq!(run(&Square, &order, threads, |square| if square < 50 { Ok(()) } else { Err(square) }), Err(64));
         }
     }
 }

@@ -3,13 +3,13 @@
 use std::sync::Arc;
 
 use cranelift_entity::PrimaryMap;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::interner::Interner;
 use crate::{
-    AttachmentKind, AttributeList, AttributeListId, AttributeTable, Body, Comdat, ComdatId, ConstantPool, DataLayout,
-    Error, FunctionType, Global, GlobalId, Metadata, MetadataTable, MetadataView, NamedMetadata, NodeId, Result,
-    SyncScope, TypeTable,
+    AttachmentKind, AttributeList, AttributeListId, AttributeTable, Body, Builder, Comdat, ComdatId, ConstantPool,
+    DataLayout, Error, FunctionType, Global, GlobalId, LocationId, Metadata, MetadataTable, MetadataView,
+    NamedMetadata, NodeId, Result, SyncScope, TypeTable,
 };
 
 /// Where the bodies of a module's functions come from.
@@ -42,6 +42,7 @@ pub struct Module {
     attachment_kinds: Names,
     sync_scopes: Names,
     bodies: Option<Box<dyn BodySource>>,
+    hollow_functions: FxHashSet<GlobalId>,
 }
 
 impl Module {
@@ -64,6 +65,11 @@ impl Module {
             self.globals_by_name.insert(global.shared_name(), self.globals.next_key());
         }
         Ok(self.globals.push(global))
+    }
+
+    /// Adds a definition that exists only as machine code. Its body is one `unreachable`.
+    pub fn add_hollow_function(&mut self, global: Global) -> Result<GlobalId> {
+        self.add_global(global).inspect(|&id| _ = self.hollow_functions.insert(id))
     }
 
     pub fn find_global(&self, name: impl AsRef<[u8]>) -> Option<GlobalId> {
@@ -98,12 +104,18 @@ impl Module {
         let source = self.bodies.as_ref().filter(|_| global.as_function().is_some_and(|function| function.has_body));
         let source = source.ok_or_else(|| Error::new(format!("'@{}' has no body", global.display_name())))?;
         body.reset(function, &self.signature(function).parameters);
+        if self.hollow_functions.contains(&function) {
+            let block = body.add_block();
+            Builder::at_end(self, body, block, LocationId::NONE).unreachable();
+            return Ok(());
+        }
         source.load(self, function, body).map_err(|error| error.in_function(global.display_name()))
     }
 
     /// Roughly how many instructions `function` has, so that large ones can be started first.
     pub fn body_size_hint(&self, function: GlobalId) -> usize {
-        self.bodies.as_ref().map_or(0, |source| source.size_hint(function))
+        let source = self.bodies.as_ref().filter(|_| !self.hollow_functions.contains(&function));
+        source.map_or(0, |source| source.size_hint(function))
     }
 
     /// Reads module-level metadata. For what a body refers to, use [`Body::metadata`].

@@ -44,7 +44,7 @@ entity_impl!(UnwindStateId, "unwind");
 
 /// All that an unwinder needs at one point of the code. Since it is whole, blocks can be laid out in any order;
 /// emission writes the difference from the state before.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct UnwindState {
     /// The canonical frame address, the caller's stack pointer before the call, is `base + offset`.
     pub base: PhysReg,

@@ -81,6 +81,8 @@ pub struct MachineFunction {
     pub stage: Stage,
     /// What the function's calling convention has it keep for its caller.
     pub callee_saved: Units,
+    /// All that a call to it may write, if its callers have been told.
+    pub register_usage: Option<Units>,
     /// The blocks in the order of emission. The first is the entry, and has no predecessors.
     pub layout: Vec<Block>,
     pub(crate) blocks: PrimaryMap<Block, BlockData>,
@@ -115,6 +117,7 @@ impl MachineFunction {
             attributes: FunctionAttributes::empty(),
             stage: Stage::Translated,
             callee_saved: Units::NONE,
+            register_usage: None,
             layout: Vec::new(),
             blocks: PrimaryMap::new(),
             insts: PrimaryMap::new(),

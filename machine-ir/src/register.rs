@@ -1,7 +1,9 @@
 //! Registers, their units and their classes.
 
+use std::collections::BTreeMap;
 use std::fmt;
 use std::ops::{BitAnd, BitAndAssign, BitOr, BitOrAssign, Not};
+use std::sync::{Mutex, PoisonError};
 
 use cranelift_entity::entity_impl;
 
@@ -87,6 +89,12 @@ impl Units {
 
     pub const fn contains(self, other: Units) -> bool {
         self.0 & other.0 == other.0
+    }
+
+    /// A copy for an operand to point at. Each different set is kept once, and never freed.
+    pub fn interned(self) -> &'static Units {
+        static KNOWN: Mutex<BTreeMap<u128, &'static Units>> = Mutex::new(BTreeMap::new());
+        KNOWN.lock().unwrap_or_else(PoisonError::into_inner).entry(self.0).or_insert_with(|| Box::leak(Box::new(self)))
     }
 
     /// The numbers of the units, in rising order.

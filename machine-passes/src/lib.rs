@@ -5,5 +5,7 @@ mod cloning;
 pub mod debug;
 pub mod entry;
 pub mod frame;
+pub mod late;
 pub mod layout;
+pub mod module;
 pub mod ssa;

@@ -7,7 +7,7 @@ use regex_lite::Regex;
 
 use super::parse::Action::{File, Optional, Prefix, Refused, Switch, Text};
 use super::parse::{Action, Flag, Group, one_of};
-use super::{Boundary, Changes, Options, PassListing, Question};
+use super::{Boundary, Changes, Options, OutlinerScope, PassListing, Question};
 
 type Parsed = Result<(), String>;
 
@@ -36,6 +36,9 @@ pub static FLAGS: &[Group<Options>] = &[
         value("O", "0|1|2|3", "The optimization level (default 2)", Prefix(level)),
         value("frame-pointer", "WHERE", "none (default), non-leaf or all", Text(frame_pointer)),
         value("regalloc", "fast|greedy", "The register allocator (default: by the level)", Text(allocator)),
+        switch("enable-ipra", "Use the registers that a callee leaves alone", register_usage),
+        value("enable-machine-outliner", "[=always|never]", "Make functions of repeated code (default: minsize only)",
+            Optional(outliner_scope)),
         switch("tailcallopt", "Guarantee fastcc tail calls", |o, on| o.function.guaranteed_tail_calls = on),
         switch("trap-unreachable", "Make unreachable trap", |o, on| o.function.trap_unreachable = on),
         switch("no-trap-after-noreturn", "But not behind a call", |o, on| o.function.no_trap_after_noreturn = on),
@@ -114,7 +117,7 @@ pub static FLAGS: &[Group<Options>] = &[
         value("fp-contract", "", "", Text(float_contraction)),
     ] },
     Group { heading: "", flags: &[
-        refused("enable-ipra|enable-machine-outliner|emulated-tls|exception-model", LATER),
+        refused("emulated-tls|exception-model", LATER),
         refused("split-dwarf-file|split-dwarf-output", "split DWARF is not supported"),
         refused("no-integrated-as", "inline assembly always goes through the built-in assembler"),
         refused("load|load-pass-plugin", "plugins are written against LLVM's libraries, which llc-rs does not use"),
@@ -230,6 +233,19 @@ fn level(options: &mut Options, text: &str) -> Parsed {
 fn allocator(options: &mut Options, text: &str) -> Parsed {
     let (fast, greedy) = (Some(RegisterAllocator::Fast), Some(RegisterAllocator::Greedy));
     options.function.chosen_allocator = one_of(text, &[("default", None), ("fast", fast), ("greedy", greedy)])?;
+    Ok(())
+}
+
+fn register_usage(options: &mut Options, is_on: bool) {
+    const PASSES: [&str; 2] = ["reg-usage-collector", "reg-usage-propagation"];
+    options.enabled_passes.retain(|name| !PASSES.contains(&&**name));
+    options.enabled_passes.extend(PASSES.into_iter().filter(|_| is_on).map(String::from));
+}
+
+fn outliner_scope(options: &mut Options, text: &str) -> Parsed {
+    use OutlinerScope::{Everywhere, Nowhere};
+    let choices = [("always", Everywhere), ("never", Nowhere)];
+    options.outliner_scope = if text.is_empty() { Everywhere } else { one_of(text, &choices)? };
     Ok(())
 }
 

@@ -43,6 +43,7 @@ pub struct Options {
     pub pass_listing: Option<PassListing>,
     pub enabled_passes: Vec<String>,
     pub disabled_passes: Vec<String>,
+    pub outliner_scope: OutlinerScope,
     pub inspection: Inspection,
     pub times_passes: bool,
     pub prints_statistics: bool,
@@ -61,6 +62,16 @@ pub enum Question {
 pub enum PassListing {
     Arguments,
     Structure,
+}
+
+/// The functions that code is outlined from.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub enum OutlinerScope {
+    Nowhere,
+    /// Those with `minsize`.
+    #[default]
+    SmallFunctions,
+    Everywhere,
 }
 
 /// A place in the pipeline.

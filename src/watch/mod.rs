@@ -130,10 +130,15 @@ impl Watch<'_> {
         }
     }
 
-    pub fn end(mut self, unit: &Unit, form: Form) -> llc_ir::Result<()> {
+    /// For a function that waits at a barrier. Another watch takes it from there.
+    pub fn pause(&mut self, unit: &Unit) {
         if self.options.prints_module {
             self.state.bodies.push(unit.body.clone());
         }
+    }
+
+    pub fn end(mut self, unit: &Unit, form: Form) -> llc_ir::Result<()> {
+        self.pause(unit);
         if self.options.graphs.are_wanted && self.is_shown && form != Form::Ir { graphs::write(unit) } else { Ok(()) }
     }
 }

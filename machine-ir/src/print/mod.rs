@@ -101,7 +101,7 @@ const _: fn(&MachineFunction, &BlockData, &InstData, &Exceptions) = |function, b
     let MachineFunction {
         global: _, options: _, attributes: _, stage: _, callee_saved: _, layout: _, blocks: _, insts: _, operands: _,
         vregs: _, words: _, accesses: _, frame: _, names: _, labels: _, pool: _, jump_tables: _, inline_assembly: _,
-        exceptions: _, debug: _,
+        exceptions: _, debug: _, register_usage: _,
         // These follow from the rest, or are no part of the function.
         target: _, registers: _, opcodes: _, pool_index: _, statistics: _,
     } = function;

@@ -17,7 +17,7 @@
 //!
 //! **Values**
 //! - In SSA form a virtual register has one definition, which it knows, and which dominates its uses.
-//! - The flags are set in the block that reads them, and not by a call.
+//! - The flags are set in the block that reads them, and not by a call before the code is expanded and may be outlined.
 //! - Until allocation, a physical register is defined in the block that reads it. After it, on some path to the read.
 //!   Whether the right value arrives is the allocation checker's business.
 

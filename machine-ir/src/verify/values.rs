@@ -65,7 +65,8 @@ pub(super) fn check_flags(function: &MachineFunction) -> Check {
             let data = &function[inst];
             require(are_set || !data.has(Properties::READS_FLAGS), "the flags are read but not set")
                 .map_err(at(function, inst))?;
-            are_set = (are_set || data.has(Properties::WRITES_FLAGS)) && !data.has(Properties::CALL);
+            let spoils = data.has(Properties::CALL) && function.stage < Stage::Expanded;
+            are_set = (are_set || data.has(Properties::WRITES_FLAGS)) && !spoils;
         }
     }
     Ok(())

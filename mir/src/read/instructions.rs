@@ -88,11 +88,9 @@ impl Reader<'_> {
         Ok(self.function.add_words(cursor.bracketed(integer)?.into_iter().map(|word| word as u64)))
     }
 
-    /// Operands point at masks that are never freed. A function has a few different ones at most.
     fn clobbers(&mut self, cursor: &mut Cursor) -> Result<&'static Units> {
         let units = Units(cursor.bits()?);
-        cursor.expect(")")?;
-        Ok(*self.clobbers.entry(units).or_insert_with(|| Box::leak(Box::new(units))))
+        cursor.expect(")").map(|()| units.interned())
     }
 
     fn register(&mut self, cursor: &mut Cursor, mut role: Role) -> Result<Operand> {

@@ -8,7 +8,6 @@ mod tables;
 use cranelift_entity::{EntitySet, SecondaryMap};
 use llc_ir::{Error, Position, Result};
 use llc_machine_ir::{Block, Inst, MachineFunction, Role, Units, VReg, find_fault};
-use rustc_hash::FxHashMap;
 
 use crate::cursor::Cursor;
 use crate::keywords::flag;
@@ -33,7 +32,6 @@ pub fn read_function(file: &File, links: &Links, function: &mut MachineFunction,
         inst_positions: SecondaryMap::new(),
         described: EntitySet::new(),
         undescribed_uses: Vec::new(),
-        clobbers: FxHashMap::default(),
     };
     document.fields(|fields| reader.document(document, fields))?;
     if verifies && let Err(fault) = find_fault(reader.function) {
@@ -54,7 +52,6 @@ struct Reader<'a> {
     /// The registers whose class or type has been stated, and the uses that came before that.
     described: EntitySet<VReg>,
     undescribed_uses: Vec<(VReg, Position)>,
-    clobbers: FxHashMap<Units, &'static Units>,
 }
 
 impl Reader<'_> {
@@ -69,6 +66,9 @@ impl Reader<'_> {
             fields.scalars("attributes", |cursor| cursor.known("attribute", flag))?.into_iter().collect();
         for units in fields.scalars("calleeSaved", |cursor| self.units(cursor))? {
             self.function.callee_saved |= units;
+        }
+        for units in fields.scalars("registerUsage", |cursor| self.units(cursor))? {
+            *self.function.register_usage.get_or_insert_default() |= units;
         }
         let body = fields.required_node("body")?;
         let Value::Lines(text) = &body.value else { return Err(body.error("expected '|', and then lines of code")) };

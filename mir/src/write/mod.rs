@@ -102,6 +102,7 @@ impl Writer<'_> {
         self.key("options", format_args!("{{ {} }}", joined(settings)));
         self.key("attributes", list(function.attributes.iter_names().map(|(name, _)| name.to_ascii_lowercase())));
         self.key("calleeSaved", list(self.units(function.callee_saved)));
+        self.key("registerUsage", list(self.units(function.register_usage.unwrap_or_default())));
         self.key("blockCount", function.block_count());
         self.key("registerCount", function.vregs.len());
         self.key("formerRegisters", list(self.former_registers()));

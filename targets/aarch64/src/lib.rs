@@ -10,6 +10,7 @@ pub mod features;
 pub mod frame;
 mod legality;
 pub mod opcodes;
+mod outlining;
 pub mod peephole;
 pub mod registers;
 mod select;

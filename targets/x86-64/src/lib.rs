@@ -12,6 +12,7 @@ mod fold;
 pub mod frame;
 mod legality;
 pub mod opcodes;
+mod outlining;
 pub mod peephole;
 pub mod registers;
 mod select;

@@ -14,8 +14,8 @@ use crate::types::Subset;
 const USAGE: &str = "\
 usage: llc-random [options] [-- FLAGS...]
 
-Each FLAGS is one build of every program, such as '-O2 -regalloc=fast'. The default is -O0, -O3, and -O2 with all
-limits at their minimum.
+Each FLAGS is one build of every program, such as '-O2 -regalloc=fast'. The default is -O0, -O3, -O2 with all
+limits at their minimum, and -O2 with the passes that work across functions or after allocation.
 
   --llc PATH        the compiler under test (target/debug/llc-rs)
   --oracle PATH     another compiler that takes llc's flags, such as llc-22 or llc-cranelift, which must agree
@@ -24,7 +24,12 @@ limits at their minimum.
   --subset NAME     the types: plain, scalar (odd widths too) or all (wider integers and vectors too; the default)
   --print           writes the first program to standard output instead";
 
-const DEFAULT_FLAGS: [&str; 3] = ["-O0", "-O3", "-O2 -minimal-limits -relocation-model=static"];
+const DEFAULT_FLAGS: [&str; 4] = [
+    "-O0",
+    "-O3",
+    "-O2 -minimal-limits -relocation-model=static",
+    "-O2 -enable-ipra -enable-machine-outliner -enable-pass=machinelicm,machine-latecleanup",
+];
 
 struct Options {
     compiler: String,

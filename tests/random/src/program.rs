@@ -80,8 +80,11 @@ impl Function<'_> {
         let types: Vec<Type> = std::iter::once(Type::I32).chain(self.types.iter().copied()).collect();
         let names = |prefix: &str| (0..types.len()).map(|index| format!("%{prefix}.{index}")).collect::<Vec<_>>();
         let parameters: Vec<_> = types.iter().zip(names("in")).map(|(ty, name)| format!("{ty} {name}")).collect();
-        text +=
-            &format!("\ndefine i64 @f{}({}) {{\nentry:\n  br label %b0\n", self.callees.len(), parameters.join(", "));
+        text += &format!(
+            "\ndefine dso_local i64 @f{}({}) {{\nentry:\n  br label %b0\n",
+            self.callees.len(),
+            parameters.join(", ")
+        );
         self.arrivals.push(Arrival { from: "entry".into(), to: 0, values: names("in") });
         let exit = pick(self.writer.rng, &[1, 1, 3, 6]);
         let mut bodies = Vec::new();

@@ -21,6 +21,7 @@ pub(crate) use encode::Encoder;
 pub(crate) use lower::value_of;
 pub(crate) use output::Output;
 pub(crate) use print::Printer;
+pub(crate) use writer::measure;
 
 use llc_emit::{Emission, EmissionInfo, FixupKind, InstructionWriter, Options};
 use llc_ir::Align;

@@ -1,9 +1,10 @@
 //! One worker's writer of instructions.
 
-use llc_emit::{InstructionWriter, Options, Parser, Stream, TemplateOperand, Value};
+use llc_emit::{InstructionWriter, Label, Options, Parser, Stream, TemplateOperand, Value};
 use llc_ir::Result;
 use llc_machine_ir::{Inst, MachineFunction, Operand, Properties};
 
+use super::encode::Encoder;
 use super::form::{self, FORMS};
 use super::instruction::{Argument, Base, Instruction, Prefixes, Register};
 use super::lower::{lower, value_of};
@@ -47,6 +48,14 @@ impl Writer {
         self.output.put_prefixes(padded(Prefixes::DATA16 | Prefixes::REX64), stream);
         self.output.put(&call, stream)
     }
+}
+
+/// The size of an instruction that is one of the processor's, and no branch to a block.
+pub fn measure(function: &MachineFunction, inst: Inst) -> Result<usize> {
+    let (mut instruction, has_avx) = (Instruction::new(&FORMS[0]), function.has_features(features::AVX));
+    let mut value = |operand: Operand| operand.as_imm().map_or(Label::Global(function.global).into(), Value::number);
+    lower(&mut instruction, function[inst].opcode(), function.operands(inst), has_avx, &mut value)?;
+    Ok(Encoder::new(false).encode(&instruction)?.0.len())
 }
 
 impl InstructionWriter for Writer {
