@@ -21,7 +21,7 @@ use crate::targets::Architecture;
 use crate::usage::UsageTable;
 use crate::watch::Watcher;
 use crate::workers::{self, Work};
-use crate::{outlining, passes};
+use crate::{outlining, passes, preparation};
 
 /// The work, in instructions, that makes up for starting a thread.
 const INSTRUCTIONS_PER_THREAD: usize = 1000;
@@ -80,6 +80,7 @@ impl Compilation<'_> {
         if let Some(listing) = options.pass_listing {
             listener.report(&plan.listing(listing, &options.function));
         }
+        self.perform("preparing the module", || preparation::run(module, architecture, options, &plan, &jobs))?;
         let is_outlined = |job| outlining::is_wanted(module, job, &plan);
         let barrier = plan.barrier().filter(|_| jobs.iter().filter_map(Job::function).any(is_outlined));
         let run = Run { architecture, emission, plan, barrier, watcher: Watcher::new(&options.inspection) };

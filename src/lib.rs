@@ -12,6 +12,7 @@ mod outlining;
 mod output;
 mod passes;
 mod plan;
+mod preparation;
 mod reports;
 mod settings;
 mod targets;

@@ -337,6 +337,7 @@ impl Unit<'_> {
             analyses: &mut self.ir_analyses,
             statistics: &mut self.function.statistics,
             limits: self.function.options.limits,
+            options: &self.options.ir,
         }
     }
 
@@ -345,6 +346,11 @@ impl Unit<'_> {
             let (body, analyses) = (&self.body, &self.ir_analyses);
             self.verifier.body(self.module, body, &|| (analyses.cfg(body), analyses.dominators(body)))?;
         }
+        Ok(Changed::Nothing)
+    }
+
+    pub fn list_roots(&mut self) -> Result<Changed> {
+        self.listener.report(&llc_ir_passes::codegen::collector::listing::of_body(self.module, &self.body)?);
         Ok(Changed::Nothing)
     }
 

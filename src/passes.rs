@@ -72,6 +72,11 @@ const ALL: RangeInclusive<OptLevel> = O0..=O3;
 
 static PIPELINE: &[Row] = pipeline! {
     pass("verify", "Module Verifier", ALL, Ir, Unit::verify_input);
+    pass("indirectbr-expand", "Expand indirectbr instructions", ALL, Ir, ir::indirect_branches::run);
+    pass("gc-lowering", "Lower Garbage Collection Instructions", ALL, Ir, ir::collector::lowering::run);
+    on_request("gc-info-printer", "Print Garbage Collector Information", ALL, Ir, Unit::list_roots);
+    pass("shadow-stack-gc-lowering", "Shadow Stack GC Lowering", ALL, Ir, ir::collector::shadow_stack::run);
+    pass("lowerinvoke|lower-invoke", "Lower invoke and unwind, for unwindless code generators", ALL, Ir, ir::invokes::run);
     pass("ee-instrument", "Instrument function entry/exit", ALL, Ir, ir::entry_exit::before_inlining);
     pass("post-inline-ee-instrument", "Instrument function entry/exit (post inlining)", ALL, Ir,
         ir::entry_exit::after_inlining);
@@ -86,12 +91,18 @@ static PIPELINE: &[Row] = pipeline! {
     pass("scalarize-masked-mem-intrin", "Scalarize Masked Memory Intrinsics", ALL, Ir, ir::masked_memory::run);
     pass("expand-reductions", "Expand reduction intrinsics", ALL, Ir, ir::reductions::run);
     pass("loop-reduce", "Loop Strength Reduction", O1..=O3, Ir, ir::loop_reduce::run);
+    on_request("mergeicmps", "Merge contiguous icmps into a memcmp", O1..=O3, Ir, ir::compare_chains::run);
     pass("expand-memcmp|expandmemcmp", "Expand memcmp() to load/stores", O1..=O3, Ir, ir::memory_compare::run);
+    pass("replace-with-veclib", "Replace intrinsics with calls to vector library", O1..=O3, Ir, ir::vector_library::run);
+    pass("tlshoist", "TLS Variable Hoist", O1..=O3, Ir, ir::thread_local_hoisting::run);
     pass("partially-inline-libcalls", "Partially inline calls to library functions", O1..=O3, Ir, ir::square_root::run);
     pass("select-optimize", "Optimize selects", O1..=O3, Ir, ir::selects::run);
     pass("codegenprepare", "CodeGen Prepare", O1..=O3, Ir, ir::prepare::run);
+    on_request("consthoist", "Constant Hoisting", O1..=O3, Ir, ir::constant_hoisting::run);
     pass("dwarf-eh-prepare|dwarfehprepare", "Exception handling preparation", ALL, Ir, ir::resume::run);
+    pass("safe-stack", "Safe Stack instrumentation pass", ALL, Ir, ir::safe_stack::run);
     pass("stack-protector", "Insert stack protectors", ALL, Ir, ir::stack_protector::run);
+    pass("lower-emutls", "Add __emutls_[vt]. variables for emulated TLS model", ALL, Ir, ir::emulated_tls::run);
 
     pass("irtranslator", "IRTranslator", ALL, Ir => Translated, Unit::translate);
     pass("interleaved-access", "Interleaved Access Pass", O1..=O3, Translated, isel::interleave::run(target));

@@ -1,10 +1,13 @@
 //! The passes that only `-run-pass` runs. They check, print or draw a machine function, or discard it.
 
+use std::fmt::Write;
 use std::ops::RangeInclusive;
 
 use llc_inspect::analyses::{Subject, costs, graph, liveness};
 use llc_ir::{Changed, Result};
+use llc_ir_passes::codegen::collector;
 use llc_machine_ir::Stage::{self, Allocated, Expanded, Selected, Tied, Translated};
+use llc_machine_ir::{Inst, Properties};
 
 use crate::manager::Unit;
 use crate::passes::{Form, Pass};
@@ -44,6 +47,7 @@ pub static TOOLS: &[Tool] = &[
     tool("mir-printer|print", "Machine Function Printer", ANY, dump),
     tool("dot-machine-cfg", "Machine CFG Printer", ANY, |unit| graphs::write(unit).map(|()| Changed::Nothing)),
     giving_ir(tool("reset-machine-function", "ResetMachineFunction", ANY, |unit| unit.discard_code())),
+    printer!("print<gc-analysis>", "Garbage collection", ANY, collection),
     printer!("print<machine-dom-tree>", "Dominator tree", ANY, graph::dominators),
     printer!("print<machine-post-dom-tree>", "Post-dominator tree", ANY, graph::post_dominators),
     printer!("print<machine-dom-frontier>", "Dominance frontiers", ANY, graph::frontiers),
@@ -64,6 +68,21 @@ pub static TOOLS: &[Tool] = &[
     printer!("print<machine-uniformity>|print-machine-uniformity|machine-uniformity", "Uniformity", ANY,
         costs::uniformity),
 ];
+
+/// The roots, and the calls during which they can be read. A tail call has unlinked them.
+fn collection(Subject { function, text, .. }: Subject, out: &mut String) {
+    let Some(roots) = collector::listing::of_map(text.module, function.global) else {
+        return out.push_str("  no collector\n");
+    };
+    out.extend([&roots, "  safe points:\n"]);
+    let is_safe_point =
+        |&inst: &Inst| function[inst].has(Properties::CALL) && !function[inst].has(Properties::TERMINATOR);
+    for &block in &function.layout {
+        for call in function.insts(block).filter(is_safe_point) {
+            _ = writeln!(out, "    %bb.{}: {}", block.as_u32(), text.inst(call));
+        }
+    }
+}
 
 fn dump(unit: &mut Unit) -> Result<Changed> {
     unit.listener.report(&unit.text().to_string());

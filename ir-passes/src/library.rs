@@ -12,16 +12,10 @@ impl Library {
         if !body.contents().has_feature(Features::PLAIN_CALL) {
             return None;
         }
-        let attributes = &module.attributes_of(body.function()).function;
-        let usable = |&name: &&'static str| {
-            let id = module.find_global(name).filter(|&id| body.mentions(module, id))?;
-            let is_allowed = !module.globals[id].linkage.is_local()
-                && id != body.function()
-                && attributes.string("no-builtins").is_none()
-                && attributes.string(&format!("no-builtin-{name}")).is_none();
-            is_allowed.then_some((id, name))
-        };
-        Some(Library(names.iter().filter_map(usable).collect())).filter(|library| !library.0.is_empty())
+        let is_called = |&name: &&'static str| module.find_global(name).is_some_and(|id| body.mentions(module, id));
+        let usable = |name: &'static str| Some((usable(module, body, name)?, name));
+        Some(Library(names.iter().copied().filter(is_called).filter_map(usable).collect()))
+            .filter(|library| !library.0.is_empty())
     }
 
     /// The name of the function that `value` calls. The caller checks the types.
@@ -34,4 +28,14 @@ impl Library {
         let has = |kind| body.call_has(module, value, kind);
         (is_plain && !has(AttributeKind::NoBuiltin) && !has(AttributeKind::StrictFp)).then_some(name)
     }
+}
+
+/// The module's global `name`, if the body may take it for the library's function.
+pub fn usable(module: &Module, body: &Body, name: &str) -> Option<GlobalId> {
+    let (id, attributes) = (module.find_global(name)?, &module.attributes_of(body.function()).function);
+    let is_allowed = !module.globals[id].linkage.is_local()
+        && id != body.function()
+        && attributes.string("no-builtins").is_none()
+        && attributes.string(&format!("no-builtin-{name}")).is_none();
+    is_allowed.then_some(id)
 }

@@ -110,6 +110,7 @@ pub struct InlineAsm {
 pub struct ConstantPool {
     entries: PrimaryMap<ConstantId, (Type, Constant)>,
     interned: FxHashMap<(Type, Constant), ConstantId>,
+    has_block_addresses: bool,
 }
 
 impl std::ops::Index<ConstantId> for ConstantPool {
@@ -125,6 +126,11 @@ impl ConstantPool {
     pub fn clear(&mut self) {
         self.entries.clear();
         self.interned.clear();
+        self.has_block_addresses = false;
+    }
+
+    pub fn has_block_addresses(&self) -> bool {
+        self.has_block_addresses
     }
 
     /// Every constant, each after those that it is made of.
@@ -145,6 +151,7 @@ impl ConstantPool {
     /// splat, and uniform aggregates become `Zero`, `Undef`, `Poison` or `Splat`.
     pub fn intern(&mut self, ty: Type, constant: Constant) -> ConstantId {
         let constant = self.canonical(ty, constant);
+        self.has_block_addresses |= matches!(constant, Constant::BlockAddress { .. });
         *self.interned.entry((ty, constant)).or_insert_with_key(|key| self.entries.push(key.clone()))
     }
 
@@ -276,6 +283,23 @@ impl ConstantPool {
             uniform @ (Constant::Zero | Constant::Undef | Constant::Poison) => Some(self.intern(ty, uniform)),
             _ => None,
         }
+    }
+
+    /// Tells what each constant becomes if those that `replacement` chooses are replaced, also inside others.
+    pub fn substitute(
+        &mut self,
+        mut replacement: impl FnMut(&mut ConstantPool, ConstantId) -> Option<Constant>,
+    ) -> PrimaryMap<ConstantId, ConstantId> {
+        let mut results = PrimaryMap::new();
+        for id in self.ids() {
+            let changed = replacement(self, id).or_else(|| {
+                let parts = self[id].operands().iter().map(|&part| results[part]);
+                (!parts.clone().eq(self[id].operands().iter().copied()))
+                    .then(|| self[id].with_operands(parts.collect()))
+            });
+            results.push(changed.map_or(id, |constant| self.intern(self.ty(id), constant)));
+        }
+        results
     }
 
     /// Copies a constant of another pool, with all that it is made of.

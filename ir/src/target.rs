@@ -1,6 +1,6 @@
 //! What passes on LLVM IR may ask about the machine that a function is compiled for.
 
-use crate::{AtomicOp, Type};
+use crate::{AtomicOp, Intrinsic, Type};
 
 /// A target with the instruction-set extensions of one function.
 pub trait TargetInfo {
@@ -21,6 +21,17 @@ pub trait TargetInfo {
 
     /// Whether one instruction takes the square root of a `ty`.
     fn has_square_root(&self, ty: Type) -> bool;
+
+    /// Whether `number`, as an `i32` or `i64`, costs more to make than to keep in a register.
+    fn is_costly_integer(&self, number: i64, ty: Type) -> bool;
+
+    /// The function of libmvec that does `intrinsic` on `ty`, with each operand in one register.
+    fn vector_function(&self, intrinsic: Intrinsic, ty: Type) -> Option<&'static str>;
+
+    /// Whether a branch within a function may go through a register or a table.
+    fn allows_indirect_jumps(&self) -> bool {
+        true
+    }
 }
 
 /// The address `base + index * scale + offset`, where the base and the index are registers.

@@ -11,8 +11,6 @@ use super::{Boundary, Changes, Options, OutlinerScope, PassListing, Question};
 
 type Parsed = Result<(), String>;
 
-const LATER: &str = "it is not supported yet";
-
 #[rustfmt::skip]
 pub static FLAGS: &[Group<Options>] = &[
     Group { heading: "Input and output", flags: &[
@@ -42,6 +40,14 @@ pub static FLAGS: &[Group<Options>] = &[
         switch("tailcallopt", "Guarantee fastcc tail calls", |o, on| o.function.guaranteed_tail_calls = on),
         switch("trap-unreachable", "Make unreachable trap", |o, on| o.function.trap_unreachable = on),
         switch("no-trap-after-noreturn", "But not behind a call", |o, on| o.function.no_trap_after_noreturn = on),
+    ] },
+    Group { heading: "Run-time libraries", flags: &[
+        switch("emulated-tls", "Thread-local variables by __emutls_get_address", |o, on| o.ir.emulates_thread_locals = on),
+        switch("tls-load-hoist", "Compute the address of each once", |o, on| o.ir.hoists_thread_locals = on),
+        value("exception-model", "dwarf|none", "With none, nothing is caught", Text(exception_model)),
+        value("vector-library", "LIBMVEC|none", "For maths on vectors (default none)", Text(vector_library)),
+        switch("safestack-use-pointer-address", "Call for the unsafe stack pointer", |o, on| o.ir.calls_for_unsafe_stack = on),
+        switch("print-gc", "List roots and safe points", |o, on| o.enabled_passes.extend(on.then(|| "gc-info-printer".into()))),
     ] },
     Group { heading: "Sections and assembly", flags: &[
         switch("function-sections", "A section for each function", |o, on| o.emission.function_sections = on),
@@ -117,7 +123,6 @@ pub static FLAGS: &[Group<Options>] = &[
         value("fp-contract", "", "", Text(float_contraction)),
     ] },
     Group { heading: "", flags: &[
-        refused("emulated-tls|exception-model", LATER),
         refused("split-dwarf-file|split-dwarf-output", "split DWARF is not supported"),
         refused("no-integrated-as", "inline assembly always goes through the built-in assembler"),
         refused("load|load-pass-plugin", "plugins are written against LLVM's libraries, which llc-rs does not use"),
@@ -246,6 +251,16 @@ fn outliner_scope(options: &mut Options, text: &str) -> Parsed {
     use OutlinerScope::{Everywhere, Nowhere};
     let choices = [("always", Everywhere), ("never", Nowhere)];
     options.outliner_scope = if text.is_empty() { Everywhere } else { one_of(text, &choices)? };
+    Ok(())
+}
+
+fn exception_model(options: &mut Options, text: &str) -> Parsed {
+    options.ir.drops_exceptions = one_of(text, &[("default", false), ("dwarf", false), ("none", true)])?;
+    Ok(())
+}
+
+fn vector_library(options: &mut Options, text: &str) -> Parsed {
+    options.ir.has_vector_library = one_of(text, &[("none", false), ("LIBMVEC", true), ("LIBMVEC-X86", true)])?;
     Ok(())
 }
 

@@ -34,6 +34,7 @@ pub struct Options {
     pub threads: Option<NonZero<usize>>,
     /// What the module's flags and each function's attributes then amend.
     pub function: llc_machine_ir::Options,
+    pub ir: llc_ir_passes::Options,
     pub emission: llc_emit::Options,
     pub skips_verifier: bool,
     pub start: Option<Boundary>,
@@ -101,7 +102,22 @@ impl Options {
         if options.cpu == "help" || options.features.split(',').any(|item| item.trim_start_matches('+') == "help") {
             options.question.get_or_insert(Question::Processors);
         }
+        options.follow_named_passes();
         Ok(options)
+    }
+
+    /// Naming a pass that waits for a flag is as good as the flag.
+    fn follow_named_passes(&mut self) {
+        let named = || self.enabled_passes.iter().chain(self.listed_passes.iter().flatten());
+        let is_named = |name| named().any(|it| it == name);
+        self.ir.emulates_thread_locals |= is_named("lower-emutls");
+        self.ir.hoists_thread_locals |= is_named("tlshoist");
+        self.ir.drops_exceptions |= is_named("lowerinvoke") || is_named("lower-invoke");
+        self.ir.avoids_indirect_jumps |= is_named("indirectbr-expand");
+        // Its listings come in the order of the functions.
+        if is_named("gc-info-printer") {
+            self.threads = Some(NonZero::<usize>::MIN);
+        }
     }
 
     pub fn reads_mir(&self) -> bool {

@@ -3,11 +3,12 @@
 //! They differ in the attributes that they read. An optimizer runs the first before it inlines, and drops those
 //! attributes; here it serves IR that has not been through one.
 
-use llc_ir::{
-    AttributeKind, Block, Body, Builder, Changed, Error, Intrinsic, Operation, Result, TailKind, Type, Value,
-};
+use llc_ir::{AttributeKind, Builder, Changed, Error, Intrinsic, Result, Statistic, Type};
 
-use crate::Context;
+use crate::{Context, boundaries};
+
+static EARLY: Statistic = Statistic { pass: "ee-instrument", description: "Functions instrumented" };
+static LATE: Statistic = Statistic { pass: "post-inline-ee-instrument", description: "Functions instrumented" };
 
 /// The hooks that take the function and its return address.
 const TRACERS: [&str; 2] = ["__cyg_profile_func_enter", "__cyg_profile_func_exit"];
@@ -15,14 +16,14 @@ const TRACERS: [&str; 2] = ["__cyg_profile_func_enter", "__cyg_profile_func_exit
 const COUNTERS: [&str; 5] = ["mcount", "_mcount", "__mcount", ".mcount", "__cyg_profile_func_enter_bare"];
 
 pub fn before_inlining(context: &mut Context) -> Result<Changed> {
-    instrument(context, ["instrument-function-entry", "instrument-function-exit"])
+    instrument(context, &EARLY, ["instrument-function-entry", "instrument-function-exit"])
 }
 
 pub fn after_inlining(context: &mut Context) -> Result<Changed> {
-    instrument(context, ["instrument-function-entry-inlined", "instrument-function-exit-inlined"])
+    instrument(context, &LATE, ["instrument-function-entry-inlined", "instrument-function-exit-inlined"])
 }
 
-fn instrument(context: &mut Context, keys: [&str; 2]) -> Result<Changed> {
+fn instrument(context: &mut Context, statistic: &'static Statistic, keys: [&str; 2]) -> Result<Changed> {
     let (module, body) = (context.module, &mut *context.body);
     let attributes = &module.attributes_of(body.function()).function;
     let [entry, exit] = keys.map(|key| attributes.string(key).filter(|name| !name.is_empty()));
@@ -34,22 +35,12 @@ fn instrument(context: &mut Context, keys: [&str; 2]) -> Result<Changed> {
         call_hook(Builder::before(module, body, first), hook)?;
     }
     if let Some(hook) = exit {
-        for exit in body.blocks().filter_map(|block| exit_of(body, block)).collect::<Vec<_>>() {
+        for exit in boundaries::exits(body) {
             call_hook(Builder::before(module, body, exit), hook)?;
         }
     }
+    context.statistics.add(statistic, 1);
     Ok(Changed::Instructions)
-}
-
-/// The return that ends `block`, or the call before it that must become a jump.
-fn exit_of(body: &Body, block: Block) -> Option<Value> {
-    let ret = Some(body.terminator(block)).filter(|&last| body.operation(last) == Operation::Return)?;
-    let must_jump = |&call: &Value| {
-        matches!(body.operation(call), Operation::Call(_)) && body.call_site(call).tail == TailKind::MustTail
-    };
-    // A cast of the result may stand between the two.
-    let before = std::iter::successors(body.previous(ret), |&value| body.previous(value));
-    Some(before.take(2).find(must_jump).unwrap_or(ret))
 }
 
 fn call_hook(mut builder: Builder, name: &str) -> Result<()> {

@@ -8,7 +8,8 @@ use llc_ir::{LocationId, Module, Opcode, Operation, Result, Statistic, TailKind,
 use rustc_hash::FxHashSet;
 
 use crate::Context;
-use crate::address::{alloca_bytes, constant_offset};
+use crate::address::alloca_bytes;
+use crate::slots::is_exposed;
 
 static PROTECTED: Statistic = Statistic { pass: "stack-protector", description: "Functions protected" };
 
@@ -21,16 +22,13 @@ pub fn run(context: &mut Context) -> Result<Changed> {
         return Ok(Changed::Nothing);
     }
     let slot = store_canary(module, body);
-    let mut failure = None;
-    for exit in body.blocks().filter_map(|block| exit_of(module, body, block)).collect::<Vec<_>>() {
-        let failure = *failure.get_or_insert_with(|| failure_block(module, body));
-        check_canary(&mut Builder::before(module, body, exit), slot, exit, failure);
-    }
+    let exits: Vec<Value> = body.blocks().filter_map(|block| exit_of(module, body, block)).collect();
+    check_before(module, body, slot, &exits);
     context.statistics.add(&PROTECTED, 1);
     Ok(Changed::ControlFlow)
 }
 
-fn needs_canary(module: &Module, body: &Body) -> bool {
+pub(super) fn needs_canary(module: &Module, body: &Body) -> bool {
     let attributes = &module.attributes_of(body.function()).function;
     let allocas = || body.all_instructions().filter(|&value| body.operation(value).opcode() == Opcode::Alloca);
     if attributes.has(AttributeKind::Naked) || body.contents().has_intrinsic(Intrinsic::StackProtector) {
@@ -41,7 +39,9 @@ fn needs_canary(module: &Module, body: &Body) -> bool {
         false
     } else if attributes.has(AttributeKind::SspStrong) {
         let users = Users::of(body);
-        allocas().any(|alloca| is_buffer(module, body, alloca, None) || is_exposed(module, body, &users, alloca))
+        let is_exposed =
+            |alloca| is_exposed(module, body, &users, alloca, alloca_bytes(module, body, alloca).unwrap_or(0));
+        allocas().any(|alloca| is_buffer(module, body, alloca, None) || is_exposed(alloca))
     } else if attributes.has(AttributeKind::Ssp) {
         let least = attributes.string("stack-protector-buffer-size").and_then(|bytes| bytes.parse().ok());
         allocas().any(|alloca| is_buffer(module, body, alloca, least.or(Some(DEFAULT_BUFFER_BYTES))))
@@ -71,32 +71,6 @@ fn is_buffer(module: &Module, body: &Body, alloca: Value, least_bytes: Option<u6
     false
 }
 
-/// Whether the address of `alloca` is used for anything but accesses that are known to stay within it.
-fn is_exposed(module: &Module, body: &Body, users: &Users, alloca: Value) -> bool {
-    let mut pending = vec![(alloca, alloca_bytes(module, body, alloca).unwrap_or(0))];
-    while let Some((pointer, room)) = pending.pop() {
-        for &user in users.get(pointer) {
-            let fits = |value| value != pointer && module.store_size(body.ty(value)) <= room;
-            let is_safe = match body.operation(user) {
-                Operation::Load(_) => fits(user),
-                Operation::Store(_) => fits(body.operand(user, 0)),
-                Operation::AtomicRmw(..) => fits(body.operand(user, 1)),
-                Operation::CmpXchg { .. } => fits(body.operand(user, 2)),
-                Operation::GetElementPtr { .. } => {
-                    let room = constant_offset(module, body, user).and_then(|offset| room.checked_sub(offset as u64));
-                    pending.extend(room.map(|room| (user, room)));
-                    room.is_some()
-                }
-                _ => matches!(body.intrinsic_of(module, user), Some(Intrinsic::LifetimeStart | Intrinsic::LifetimeEnd)),
-            };
-            if !is_safe {
-                return true;
-            }
-        }
-    }
-    false
-}
-
 fn store_canary(module: &Module, body: &mut Body) -> Value {
     let first = body.first_non_phi(body.entry());
     let mut builder = Builder { location: LocationId::NONE, ..Builder::before(module, body, first) };
@@ -116,6 +90,15 @@ fn exit_of(module: &Module, body: &Body, block: Block) -> Option<Value> {
             && body.operands(ret).iter().all(|&result| result == call)
     };
     Some(body.previous(ret).filter(is_tail_call).unwrap_or(ret))
+}
+
+/// Compares the canary in `slot` with the guard before each of `exits`.
+pub(super) fn check_before(module: &Module, body: &mut Body, slot: Value, exits: &[Value]) {
+    let mut failure = None;
+    for &exit in exits {
+        let failure = *failure.get_or_insert_with(|| failure_block(module, body));
+        check_canary(&mut Builder::before(module, body, exit), slot, exit, failure);
+    }
 }
 
 fn failure_block(module: &Module, body: &mut Body) -> Block {

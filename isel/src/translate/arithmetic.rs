@@ -38,7 +38,15 @@ impl Translator<'_> {
         }
         let source = Source { operation, flags: self.body.flags(instruction), ty: self.type_of(instruction)? };
         let operands = self.each(self.body.operands(instruction))?;
-        let result = self.compute(source, &operands)?;
+        // That is how `consthoist` asks for a constant to stay in a register.
+        let hides_constant = operation == Operation::Cast(CastOp::BitCast)
+            && matches!(source.ty, Type::I32 | Type::I64)
+            && self.body.as_integer(self.body.operand(instruction, 0)).is_some();
+        let result = if hides_constant {
+            self.builder.copy_of(source.ty, operands[0])
+        } else {
+            self.compute(source, &operands)?
+        };
         self.define(instruction, result);
         Ok(())
     }

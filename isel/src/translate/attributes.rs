@@ -13,8 +13,7 @@ const BY_KIND: [(AttributeKind, FunctionAttributes); 7] = [
     (AttributeKind::NoImplicitFloat, FunctionAttributes::NO_IMPLICIT_FLOAT),
 ];
 
-const UNSUPPORTED_KINDS: [AttributeKind; 5] = [
-    AttributeKind::SafeStack,
+const UNSUPPORTED_KINDS: [AttributeKind; 4] = [
     AttributeKind::ShadowCallStack,
     AttributeKind::SpeculativeLoadHardening,
     AttributeKind::FnRetThunkExtern,
@@ -29,9 +28,6 @@ pub(super) fn apply(module: &Module, body: &Body, function: &mut MachineFunction
         return Err(Error::unsupported(format_args!("the attribute '{kind}'")));
     }
     let details = module.globals[body.function()].as_function();
-    if details.is_some_and(|function| function.gc.is_some()) {
-        return Err(Error::unsupported("garbage collection"));
-    }
     if body.function_attachment(AttachmentKind::PC_SECTIONS).is_some() {
         return Err(Error::unsupported("the metadata 'pcsections'"));
     }

@@ -1,9 +1,9 @@
 //! What passes on LLVM IR need to know of AArch64.
 
-use llc_ir::{AddressMode, AtomicOp, AtomicUpdate, TargetInfo, Type};
+use llc_ir::{AddressMode, AtomicOp, AtomicUpdate, Intrinsic, TargetInfo, Type};
 use llc_machine_ir::Features;
 
-use crate::features;
+use crate::{constant, features};
 
 /// The target with the features of one function.
 #[derive(Clone, Copy, Debug)]
@@ -53,5 +53,34 @@ impl TargetInfo for Subtarget {
 
     fn has_square_root(&self, ty: Type) -> bool {
         matches!(ty, Type::F32 | Type::F64) && self.features.contains(features::FP)
+    }
+
+    /// It takes several instructions. A word can also be made in a `w` register, which clears the rest.
+    fn is_costly_integer(&self, number: i64, ty: Type) -> bool {
+        let is_word = ty == Type::I32 || u32::try_from(number).is_ok();
+        let (number, bits) = if is_word { (u64::from(number as u32), 32) } else { (number as u64, 64) };
+        constant::length(number, bits) > 1
+    }
+
+    fn vector_function(&self, intrinsic: Intrinsic, ty: Type) -> Option<&'static str> {
+        macro_rules! names {
+            ($($intrinsic:ident $stem:literal),*) => {
+                match intrinsic {
+                    $(Intrinsic::$intrinsic => (concat!("_ZGVnN4", $stem, "f"), concat!("_ZGVnN2", $stem)),)*
+                    _ => return None,
+                }
+            };
+        }
+        let (single, double) = names! {
+            Sin "v_sin", Cos "v_cos", Tan "v_tan", Asin "v_asin", Acos "v_acos", Atan "v_atan", Atan2 "vv_atan2",
+            Sinh "v_sinh", Cosh "v_cosh", Tanh "v_tanh", Exp "v_exp", Exp2 "v_exp2", Exp10 "v_exp10", Log "v_log",
+            Log2 "v_log2", Log10 "v_log10", Pow "vv_pow"
+        };
+        match (ty.element(), ty.lanes()) {
+            _ if !self.features.contains(features::NEON) => None,
+            (Type::F32, 4) => Some(single),
+            (Type::F64, 2) => Some(double),
+            _ => None,
+        }
     }
 }

@@ -1,6 +1,6 @@
 //! What passes on LLVM IR need to know of x86-64.
 
-use llc_ir::{AddressMode, AtomicOp, AtomicUpdate, TargetInfo, Type};
+use llc_ir::{AddressMode, AtomicOp, AtomicUpdate, Intrinsic, TargetInfo, Type};
 use llc_machine_ir::Features;
 
 use crate::features;
@@ -50,5 +50,45 @@ impl TargetInfo for Subtarget {
 
     fn has_square_root(&self, ty: Type) -> bool {
         matches!(ty, Type::F32 | Type::F64 | Type::F80)
+    }
+
+    /// It takes the ten bytes of `movabs`.
+    fn is_costly_integer(&self, number: i64, _: Type) -> bool {
+        i32::try_from(number).is_err() && u32::try_from(number).is_err()
+    }
+
+    /// The same functions as `llc` calls, so that the same versions of glibc serve.
+    fn vector_function(&self, intrinsic: Intrinsic, ty: Type) -> Option<&'static str> {
+        macro_rules! names {
+            ($stem:literal) => {
+                [
+                    concat!("_ZGVbN4", $stem, "f"),
+                    concat!("_ZGVbN2", $stem),
+                    concat!("_ZGVdN8", $stem, "f"),
+                    concat!("_ZGVdN4", $stem),
+                ]
+            };
+        }
+        let names = match intrinsic {
+            Intrinsic::Sin => names!("v_sin"),
+            Intrinsic::Cos => names!("v_cos"),
+            Intrinsic::Tan => names!("v_tan"),
+            Intrinsic::Exp => names!("v_exp"),
+            Intrinsic::Log => names!("v_log"),
+            Intrinsic::Pow => names!("vv_pow"),
+            _ => return None,
+        };
+        let (index, needed) = match (ty.element(), ty.lanes()) {
+            (Type::F32, 4) => (0, features::SSE2),
+            (Type::F64, 2) => (1, features::SSE2),
+            (Type::F32, 8) => (2, features::AVX2),
+            (Type::F64, 4) => (3, features::AVX2),
+            _ => return None,
+        };
+        self.features.contains(needed).then_some(names[index])
+    }
+
+    fn allows_indirect_jumps(&self) -> bool {
+        !self.features.contains(features::NO_INDIRECT_JUMPS)
     }
 }

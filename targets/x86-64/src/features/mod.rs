@@ -39,6 +39,7 @@ llc_machine_ir::define_features! {
     PRFCHW "prfchw";
     CLFLUSHOPT "clflushopt";
     CLWB "clwb";
+    NO_INDIRECT_JUMPS "retpoline-indirect-branches";
 }
 
 /// What every x86-64 has.
@@ -79,7 +80,7 @@ const UNUSED: &[(Features, &str)] = &[
 ];
 
 const REFUSED: &str = "16bit-mode 32bit-mode harden-sls-ijmp harden-sls-ret lvi-cfi lvi-load-hardening retpoline \
-    retpoline-external-thunk retpoline-indirect-branches retpoline-indirect-calls seses soft-float tagged-globals x32";
+    retpoline-external-thunk retpoline-indirect-calls seses soft-float tagged-globals x32";
 
 pub static TABLE: FeatureTable = FeatureTable {
     known: KNOWN,
