@@ -10,6 +10,7 @@ use llc_machine_ir::{Analyses, FunctionText, MachineFunction, Units};
 use llc_machine_passes::module::outliner::{self, Replacement};
 use llc_machine_passes::module::register_usage;
 use llc_mir::{File, Links};
+use llc_regalloc::LiveIntervals;
 
 use crate::failure::{Failure, catch_panic};
 use crate::options::Options;
@@ -85,6 +86,8 @@ pub struct Unit<'a> {
     pub analyses: Analyses,
     usage: Option<&'a UsageTable>,
     replacements: Vec<Replacement>,
+    /// What `liveintervals` has found, until the code changes.
+    intervals: Option<LiveIntervals>,
     emitter: Emitter<'a>,
     measurements: Measurements,
     /// What is being done, for the report of an internal error.
@@ -107,6 +110,7 @@ impl<'a> Manager<'a> {
             analyses: Analyses::default(),
             usage: self.usage,
             replacements: Vec::new(),
+            intervals: None,
             emitter: Emitter::new(self.emission),
             measurements: Measurements::new(self.options.times_passes),
             activity: "",
@@ -204,6 +208,7 @@ impl<'a> Manager<'a> {
                 form = Form::Ir;
             } else {
                 unit.analyses.invalidate(changed);
+                unit.intervals.take_if(|_| changed != Changed::Nothing);
                 form = Form::Machine(unit.function.stage);
             }
             assert!(form >= pass.gives, "the pass did not establish {:?}", pass.gives);
@@ -227,7 +232,9 @@ impl<'a> Manager<'a> {
     /// Takes the function in hand, as IR or as the machine code that the input has for it.
     fn begin(&self, unit: &mut Unit, job: &FunctionJob) -> Result<Form> {
         unit.target_info = (self.architecture.target_info)(job.options.features);
-        unit.function.reset(job.global, job.options);
+        let is_observed = self.watcher.is_some() || self.options.writes_mir() || self.plan.is_list;
+        unit.function.reset(job.global, llc_machine_ir::Options { is_observed, ..job.options });
+        unit.intervals = None;
         unit.load(job.global)?;
         let mut form = Form::Ir;
         if let Some(Mir { links, input: Some(file) }) = &self.mir
@@ -389,6 +396,22 @@ impl Unit<'_> {
 
     pub fn outline(&mut self) -> Result<Changed> {
         Ok(outliner::replace(&mut self.function, &take(&mut self.replacements), self.target))
+    }
+
+    pub fn find_intervals(&mut self) -> Result<Changed> {
+        self.intervals = Some(LiveIntervals::of(&self.function, &self.analyses));
+        Ok(Changed::Nothing)
+    }
+
+    /// After a start from MIR, or without `liveintervals`, the intervals are yet to be found.
+    pub fn coalesce(&mut self) -> Result<Changed> {
+        let intervals = self.intervals.take().unwrap_or_else(|| LiveIntervals::of(&self.function, &self.analyses));
+        Ok(llc_regalloc::coalescer::run(&mut self.function, &self.analyses, &intervals))
+    }
+
+    /// The intervals that are at hand, as a dump shows them.
+    pub fn intervals_text(&self) -> String {
+        self.intervals.as_ref().map(|it| it.listing(&self.function)).unwrap_or_default()
     }
 
     pub fn encode(&mut self) -> Result<Changed> {

@@ -28,7 +28,7 @@ macro_rules! pass {
             names: $names,
             title: $title,
             levels: $levels,
-            allocator: None,
+            allocators: &[],
             is_on_request: false,
             needs: form!($needs),
             gives: form!($($gives)? $needs),
@@ -61,8 +61,8 @@ macro_rules! form {
 macro_rules! pipeline {
     ($($kind:ident($($row:tt)*);)*) => { &[$(pipeline!(@$kind $($row)*)),*] };
     (@pass $($row:tt)*) => { Row::Pass(pass!($($row)*)) };
-    (@allocator $choice:ident, $($row:tt)*) => {
-        Row::Pass(Pass { allocator: Some(RegisterAllocator::$choice), ..pass!($($row)*) })
+    (@allocator $($choice:ident)|+, $($row:tt)*) => {
+        Row::Pass(Pass { allocators: &[$(RegisterAllocator::$choice),+], ..pass!($($row)*) })
     };
     (@on_request $($row:tt)*) => { Row::Pass(Pass { is_on_request: true, ..pass!($($row)*) }) };
     (@slot $slot:ident) => { Row::Slot(Slot::$slot) };
@@ -119,18 +119,26 @@ static PIPELINE: &[Row] = pipeline! {
     pass("machine-sink", "Machine code sinking", O1..=O3, Selected, ssa::sinking::run);
     pass("peephole-opt", "Peephole Optimizations", O1..=O3, Selected, ssa::peephole::run);
     slot(BeforeAllocation);
+    on_request("detect-dead-lanes", "Detect Dead Lanes", ALL, Selected, regalloc::dead_lanes::run);
     pass("dead-mi-elimination", "Remove dead machine instructions", O1..=O3, Selected, ssa::dead_code::run);
 
     on_request("reg-usage-propagation", "Register Usage Information Propagation", ALL, Selected, Unit::propagate_usage);
+    on_request("processimpdefs", "Process Implicit Definitions", ALL, Selected, regalloc::undefined::run);
     pass("phi-node-elimination", "Eliminate PHI nodes for register allocation", ALL, Selected => NoPhis,
         regalloc::phi_elimination::run);
     pass("twoaddressinstruction", "Two-Address instruction pass", ALL, NoPhis => Tied, regalloc::two_address::run);
     pass("livedebugvars", "Debug Variable Analysis", ALL, Tied, debug::events::run);
-    pass("register-coalescer|simple-register-coalescing", "Register Coalescer", O1..=O3, Tied,
-        regalloc::coalescer::run);
+    pass("liveintervals", "Live Interval Analysis", O1..=O3, Tied, Unit::find_intervals);
+    pass("register-coalescer|simple-register-coalescing", "Register Coalescer", O1..=O3, Tied, Unit::coalesce);
+    on_request("rename-independent-subregs", "Rename Disconnected Subregister Components", ALL, Tied,
+        regalloc::webs::run);
     allocator(Fast, "regallocfast|ra-fast", "Fast Register Allocator", ALL, Tied => Allocated, regalloc::fast::run);
-    allocator(Greedy, "greedy|ra-greedy|virtregrewriter", "Greedy Register Allocator", ALL, Tied => Allocated,
-        regalloc::greedy::run);
+    allocator(Basic, "regallocbasic|ra-basic", "Basic Register Allocator", ALL, Tied => Assigned, regalloc::basic::run);
+    allocator(Greedy, "greedy|ra-greedy", "Greedy Register Allocator", ALL, Tied => Assigned, regalloc::greedy::run);
+    allocator(Pbqp, "regallocpbqp|ra-pbqp", "PBQP Register Allocator", ALL, Tied => Assigned, regalloc::pbqp::run);
+    allocator(Ion, "ion|ra-ion", "Ion Register Allocator", ALL, Tied => Allocated, regalloc::ion::run);
+    allocator(Basic | Greedy | Pbqp, "virtregrewriter", "Virtual Register Rewriter", ALL, Assigned => Allocated,
+        regalloc::rewriter::run);
     pass("machine-cp", "Machine Copy Propagation Pass", O1..=O3, Allocated, regalloc::copy_propagation::run);
     pass("stack-slot-coloring", "Stack Slot Coloring", O1..=O3, Allocated, regalloc::slot_coloring::run);
     on_request("machinelicm", "Machine Loop Invariant Code Motion", O1..=O3, Allocated, late::hoisting::run);
@@ -226,8 +234,8 @@ pub struct Pass {
     names: &'static str,
     pub title: &'static str,
     levels: RangeInclusive<OptLevel>,
-    /// It runs only if this allocator is chosen.
-    allocator: Option<RegisterAllocator>,
+    /// If there are any, it runs only with one of these.
+    allocators: &'static [RegisterAllocator],
     /// It does not pay for its compile time, so it runs only if a flag asks for it.
     pub is_on_request: bool,
     pub needs: Form,
@@ -240,7 +248,7 @@ pub type Run = fn(&mut Unit) -> Result<Changed>;
 impl Pass {
     pub const fn outside_pipeline(names: &'static str, title: &'static str, needs: Stage, run: Run) -> Pass {
         let form = Form::Machine(needs);
-        Pass { names, title, levels: ALL, allocator: None, is_on_request: false, needs: form, gives: form, run }
+        Pass { names, title, levels: ALL, allocators: &[], is_on_request: false, needs: form, gives: form, run }
     }
 
     /// Whether the code is right without it, as it is at `-O0`.
@@ -253,12 +261,16 @@ impl Pass {
         if self.is_on_request {
             return "-enable-pass".into();
         }
-        let levels = format!("-{:?} to -{:?}", self.levels.start(), self.levels.end());
-        self.allocator.map_or(levels, |allocator| format!("-regalloc={allocator:?}").to_lowercase())
+        if self.allocators.is_empty() {
+            return format!("-{:?} to -{:?}", self.levels.start(), self.levels.end());
+        }
+        let names: Vec<String> = self.allocators.iter().map(|it| format!("{it:?}").to_lowercase()).collect();
+        format!("-regalloc={}", names.join(","))
     }
 
     pub fn runs_with(&self, options: &Options) -> bool {
-        self.levels.contains(&options.level) && self.allocator.is_none_or(|it| it == options.allocator())
+        self.levels.contains(&options.level)
+            && (self.allocators.is_empty() || self.allocators.contains(&options.allocator()))
     }
 
     pub fn name(&self) -> &'static str {

@@ -3,15 +3,15 @@
 use std::borrow::Cow;
 use std::ops::{Index, IndexMut};
 
-use cranelift_entity::PrimaryMap;
+use cranelift_entity::{PrimaryMap, SecondaryMap};
 use llc_ir::{BlockLabel, FloatPredicate, GlobalId, IntPredicate, Statistics};
 use rustc_hash::FxHashMap;
 
 use crate::debug::DebugInfo;
 use crate::{
     AccessId, Block, BlockData, Exceptions, Features, Frame, InlineAssembly, InlineAssemblyId, Inst, InstData,
-    JumpTable, JumpTableId, LabelId, MemoryAccess, NameId, Opcode, OpcodeInfo, Operand, Options, PoolEntry, PoolId,
-    Properties, RegisterInfo, Target, Units, VReg, VRegData, op,
+    JumpTable, JumpTableId, LabelId, MemoryAccess, NameId, Opcode, OpcodeInfo, Operand, Options, PhysReg, PoolEntry,
+    PoolId, Properties, RegisterInfo, Target, Units, VReg, VRegData, op,
 };
 
 /// How far a function has come. Each stage implies those before it.
@@ -28,6 +28,8 @@ pub enum Stage {
     NoPhis,
     /// Tied operands name the same register.
     Tied,
+    /// Every virtual register has an [assignment](MachineFunction::assignments), and spill code is in place.
+    Assigned,
     /// No virtual registers.
     Allocated,
     /// The frame is laid out, and no operand is a slot.
@@ -89,6 +91,8 @@ pub struct MachineFunction {
     pub(crate) insts: PrimaryMap<Inst, InstData>,
     pub(crate) operands: Vec<Operand>,
     pub vregs: PrimaryMap<VReg, VRegData>,
+    /// Where each virtual register goes. It is empty at every stage but [`Stage::Assigned`].
+    pub assignments: SecondaryMap<VReg, Option<PhysReg>>,
     pub(crate) words: Vec<u64>,
     pub accesses: PrimaryMap<AccessId, MemoryAccess>,
     pub frame: Frame,
@@ -123,6 +127,7 @@ impl MachineFunction {
             insts: PrimaryMap::new(),
             operands: Vec::new(),
             vregs: PrimaryMap::new(),
+            assignments: SecondaryMap::new(),
             words: Vec::new(),
             accesses: PrimaryMap::new(),
             frame: Frame::default(),

@@ -67,7 +67,10 @@ pub enum FramePointer {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum RegisterAllocator {
     Fast,
+    Basic,
     Greedy,
+    Pbqp,
+    Ion,
 }
 
 /// A set of a target's instruction-set extensions. The target names the bits.
@@ -128,6 +131,8 @@ pub struct Options {
     pub protects_returns: bool,
     /// Run the machine verifier after every pass, and the allocation checker.
     pub verify: bool,
+    /// The function may be looked at between any two passes, so none does the work of the next.
+    pub is_observed: bool,
     pub limits: Limits,
 }
 

@@ -25,7 +25,8 @@ macro_rules! keywords {
 keywords! {
     Stage {
         Translated = "translated", Legal = "legal", Classified = "classified", Selected = "selected",
-        NoPhis = "no-phis", Tied = "tied", Allocated = "allocated", Framed = "framed", Expanded = "expanded",
+        NoPhis = "no-phis", Tied = "tied", Assigned = "assigned", Allocated = "allocated", Framed = "framed",
+        Expanded = "expanded",
     }
     SlotKind {
         Local = "local", Buffer = "buffer", Canary = "canary", Spill = "spill",

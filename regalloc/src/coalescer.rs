@@ -8,10 +8,10 @@
 use cranelift_entity::packed_option::PackedOption;
 use cranelift_entity::{PrimaryMap, SecondaryMap, entity_impl};
 use llc_ir::Statistic;
-use llc_machine_ir::{Analyses, Changed, FunctionAttributes, MachineFunction, Operand, VReg, op};
+use llc_machine_ir::{Analyses, Changed, FunctionAttributes, MachineFunction, Operand, VReg};
 use smallvec::SmallVec;
 
-use crate::liveness::{Numbering, Occurrence, Occurrences, Position, RangeBuilder, Recorder, Segment, covers};
+use crate::liveness::{LiveIntervals, Numbering, Occurrence, Occurrences, Position, RangeBuilder, Segment, covers};
 
 static JOINED: Statistic = Statistic { pass: "register-coalescer", description: "copies removed" };
 static CAPPED: Statistic = Statistic { pass: "register-coalescer", description: "copies left for lack of time" };
@@ -22,33 +22,28 @@ const SPARE_MOVES: usize = 1 << 24;
 /// What comparing one entry costs, in moves.
 const COMPARISON_MOVES: usize = 16;
 
-pub fn run(function: &mut MachineFunction, analyses: &mut Analyses) -> Changed {
+pub fn run(function: &mut MachineFunction, analyses: &Analyses, intervals: &LiveIntervals) -> Changed {
     // A value that is dead behind `setjmp` may come alive again, so nothing else may take over its spill slot.
     if function.attributes.contains(FunctionAttributes::CALLS_RETURNS_TWICE) {
         return Changed::Nothing;
     }
-    let (mut recorder, mut copies) = (Recorder::new(function.vregs.len()), Vec::new());
-    let numbering = Numbering::of(function, analyses, |_, position, inst| {
-        recorder.add_operands(function, position, inst);
-        if function[inst].opcode() == op::COPY
-            && let [destination, source] = function.operands(inst)
-            && let Some((destination, source)) = destination.as_virtual().zip(source.virtual_read())
-        {
-            copies.push(Copy { position, destination, source, cost: 0.0 });
-        }
-    });
+    let LiveIntervals { numbering, occurrences, copies } = intervals;
+    let between_values = |&position: &Position| {
+        let operands = function.operands(numbering.inst(position));
+        Some(Copy { position, destination: operands[0].as_virtual()?, source: operands[1].virtual_read()?, cost: 0.0 })
+    };
+    let mut copies: Vec<Copy> = copies.iter().filter_map(between_values).collect();
     if copies.is_empty() {
         return Changed::Nothing;
     }
-    rank(function, analyses, &numbering, &mut copies);
+    rank(function, analyses, numbering, &mut copies);
 
-    let occurrences = recorder.finish();
     let limits = function.options.limits;
     let mut coalescer = Coalescer {
         function,
-        numbering: &numbering,
-        occurrences: &occurrences,
-        builder: RangeBuilder::new(&numbering, limits),
+        numbering,
+        occurrences,
+        builder: RangeBuilder::new(numbering, limits),
         group_of: SecondaryMap::with_capacity(function.vregs.len()),
         groups: PrimaryMap::with_capacity(2 * copies.len()),
         scratch: Vec::new(),
@@ -57,7 +52,7 @@ pub fn run(function: &mut MachineFunction, analyses: &mut Analyses) -> Changed {
     let tried = copies.iter().take_while(|copy| coalescer.try_to_join(copy)).count();
     let renames = coalescer.renames();
 
-    let joined = apply(function, &numbering, &occurrences, &renames, &copies);
+    let joined = apply(function, numbering, occurrences, &renames, &copies);
     function.statistics.add(&JOINED, joined);
     function.statistics.add(&CAPPED, copies.len() - tried);
     Changed::instructions_if(joined > 0)
@@ -75,7 +70,7 @@ fn rank(function: &MachineFunction, analyses: &Analyses, numbering: &Numbering, 
     let frequencies = numbering.frequencies(function, analyses);
     for group in copies.chunk_by_mut(|one, other| numbering.block(one.position).end > other.position) {
         let number = numbering.block_number(group[0].position);
-        let span = &numbering.blocks[number];
+        let span = numbering.blocks[number];
         let fills_block = span.exit - span.body() == 2 * group.len() as u32;
         let cost = frequencies[number] * if fills_block { 2.0 } else { 1.0 };
         group.iter_mut().for_each(|copy| copy.cost = cost);

@@ -2,8 +2,8 @@
 
 use llc_ir::Error;
 use llc_machine_ir::{
-    Align, Block, EdgeKind, Inst, MachineFunction, Operand, PhysReg, Point, Properties, Reg, Slot, SlotKind, Units,
-    VReg, op,
+    Align, Analyses, Block, Changed, EdgeKind, Inst, MachineFunction, Operand, PhysReg, Point, Properties, Reg, Slot,
+    SlotKind, Units, VReg, op,
 };
 
 /// More would have the stack realigned, which reserves a register when it is too late for that.
@@ -72,6 +72,16 @@ pub(crate) fn any_register(
     let is_allocatable = |register: &PhysReg| !function.registers.units(*register).intersects(reserved);
     let preferred = result.filter(|register| candidates.contains(register));
     preferred.or_else(|| candidates.iter().copied().find(is_allocatable)).unwrap_or(candidates[0])
+}
+
+/// Liveness knows only the blocks that can be reached.
+pub(crate) fn remove_unreachable_blocks(function: &mut MachineFunction, analyses: &Analyses) -> Changed {
+    let cfg = analyses.cfg(function);
+    let has_any = cfg.reverse_post_order().len() < function.layout.len();
+    if has_any {
+        function.remove_blocks(|block| !cfg.is_reachable(block));
+    }
+    Changed::control_flow_if(has_any)
 }
 
 /// The first instruction by which control may leave a block. What all successors need must be in place before it.

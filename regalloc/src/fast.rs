@@ -15,6 +15,7 @@ use llc_machine_ir::{
 use crate::checker::checked;
 use crate::code::{any_register, insert_reload, insert_spill, new_spill_slot, out_of_registers, width};
 
+static FUNCTIONS: Statistic = Statistic { pass: "regallocfast", description: "functions allocated" };
 static STORES: Statistic = Statistic { pass: "regallocfast", description: "spills inserted" };
 static LOADS: Statistic = Statistic { pass: "regallocfast", description: "reloads inserted" };
 
@@ -31,6 +32,7 @@ pub(crate) fn allocate(function: &mut MachineFunction) -> Result<()> {
         allocator.allocate_block(allocator.function.layout[index])?;
     }
     let Allocator { stores, loads, .. } = allocator;
+    function.statistics.add(&FUNCTIONS, 1);
     function.statistics.add(&STORES, stores);
     function.statistics.add(&LOADS, loads);
     function.stage = Stage::Allocated;

@@ -33,7 +33,7 @@ pub static FLAGS: &[Group<Options>] = &[
     Group { heading: "Code", flags: &[
         value("O", "0|1|2|3", "The optimization level (default 2)", Prefix(level)),
         value("frame-pointer", "WHERE", "none (default), non-leaf or all", Text(frame_pointer)),
-        value("regalloc", "fast|greedy", "The register allocator (default: by the level)", Text(allocator)),
+        value("regalloc", "NAME", "fast, basic, greedy, pbqp or ion (default: by the level)", Text(allocator)),
         switch("enable-ipra", "Use the registers that a callee leaves alone", register_usage),
         value("enable-machine-outliner", "[=always|never]", "Make functions of repeated code (default: minsize only)",
             Optional(outliner_scope)),
@@ -236,8 +236,10 @@ fn level(options: &mut Options, text: &str) -> Parsed {
 }
 
 fn allocator(options: &mut Options, text: &str) -> Parsed {
-    let (fast, greedy) = (Some(RegisterAllocator::Fast), Some(RegisterAllocator::Greedy));
-    options.function.chosen_allocator = one_of(text, &[("default", None), ("fast", fast), ("greedy", greedy)])?;
+    use RegisterAllocator::{Basic, Fast, Greedy, Ion, Pbqp};
+    let [fast, basic, greedy, pbqp, ion] = [Fast, Basic, Greedy, Pbqp, Ion].map(Some);
+    let names = [("default", None), ("fast", fast), ("basic", basic), ("greedy", greedy), ("pbqp", pbqp), ("ion", ion)];
+    options.function.chosen_allocator = one_of(text, &names)?;
     Ok(())
 }
 

@@ -23,7 +23,7 @@ impl Watch<'_> {
         }
         let banner = format!("*** IR Dump {when} {} ({}) ***", pass.title, pass.name());
         unit.listener.report(&match form {
-            Form::Machine(_) => format!("# {banner}:\n{}\n", unit.text()),
+            Form::Machine(_) => format!("# {banner}:\n{}{}\n", unit.text(), unit.intervals_text()),
             Form::Ir if self.options.prints_module => {
                 let bodies: Vec<_> = self.state.bodies.iter().chain([&unit.body]).collect();
                 // A later body that cannot be read gets its error when its turn comes.

@@ -29,6 +29,11 @@ const CONFIGURATIONS: &[Configuration] = &[
     Configuration { flags: "-O2 -filetype=obj -minimal-limits -j2", file: "test.o", link_flags: "-no-pie" },
 ];
 
+/// Those that no level chooses. A test gets one of them, by its name, unless it asks for more.
+const OTHER_ALLOCATORS: [&str; 3] = ["basic", "pbqp", "ion"];
+const WITH_OTHER_ALLOCATOR: Configuration =
+    Configuration { flags: "-O2 -filetype=obj -relocation-model=pic", file: "test.o", link_flags: "-pie" };
+
 impl Target {
     pub fn takes(&self, file: &TestFile) -> bool {
         let only = file.words("TARGET");
@@ -60,6 +65,17 @@ fn is_c(file: &TestFile) -> bool {
     file.path.extension().is_some_and(|extension| extension == "c")
 }
 
+/// The flags that choose the further allocators for a test. The targets take different ones.
+fn other_allocators(file: &TestFile, target: &Target) -> Vec<String> {
+    let mut names = file.words("ALLOCATORS");
+    if names.is_empty() {
+        let name = file.path.file_name().unwrap_or_default().as_encoded_bytes();
+        let sum: usize = name.iter().map(|&byte| usize::from(byte)).sum();
+        names.push(OTHER_ALLOCATORS[(sum + target.name.len()) % OTHER_ALLOCATORS.len()].into());
+    }
+    names.iter().map(|name| format!("-regalloc={name}")).collect()
+}
+
 pub fn run(file: &TestFile, target: &Target) -> Result<(), String> {
     file.allow_only(&["OUT", "EXIT"])?;
     let shell = Shell::new(&file.path);
@@ -79,8 +95,13 @@ pub fn run(file: &TestFile, target: &Target) -> Result<(), String> {
             modules.push((format!("{level}.bc"), configurations));
         }
     }
-    for (module, configurations) in modules {
-        for Configuration { flags: way, file: output, link_flags } in configurations {
+    let allocators = other_allocators(file, target);
+    for (index, (module, configurations)) in modules.iter().enumerate() {
+        let others =
+            allocators.iter().filter(|_| index + 1 == modules.len()).map(|it| (&WITH_OTHER_ALLOCATOR, &it[..]));
+        for (configuration, allocator) in configurations.iter().map(|it| (it, "")).chain(others) {
+            let Configuration { flags: way, file: output, link_flags } = configuration;
+            let way = format!("{way} {allocator}");
             let compile = format!("llc-rs -mtriple={triple} -verify-machineinstrs {way} {flags} {module} -o {output}");
             let link = format!("{} {link_flags} {output} {link_inputs} -lm -pthread -o test", target.compiler());
             shell.run(&compile, 0)?;

@@ -44,6 +44,9 @@ impl FunctionText<'_> {
             let align = data.align.bytes();
             writeln!(out, "  {slot}: {:?}, size {}, align {align}, offset {}", data.kind, data.bytes, data.offset)?;
         }
+        for (value, register) in self.function.assignments.iter().filter_map(|(value, it)| Some((value, (*it)?))) {
+            writeln!(out, "  {value}: in ${}", self.function.registers.register(register).name)?;
+        }
         for (id, entry) in &self.function.pool {
             writeln!(out, "  {id}: {:02x?}", entry.bytes)?;
         }
@@ -101,7 +104,7 @@ const _: fn(&MachineFunction, &BlockData, &InstData, &Exceptions) = |function, b
     let MachineFunction {
         global: _, options: _, attributes: _, stage: _, callee_saved: _, layout: _, blocks: _, insts: _, operands: _,
         vregs: _, words: _, accesses: _, frame: _, names: _, labels: _, pool: _, jump_tables: _, inline_assembly: _,
-        exceptions: _, debug: _, register_usage: _,
+        exceptions: _, debug: _, register_usage: _, assignments: _,
         // These follow from the rest, or are no part of the function.
         target: _, registers: _, opcodes: _, pool_index: _, statistics: _,
     } = function;

@@ -11,6 +11,7 @@
 //! - None is generic once selected, a phi once out of SSA form, or a pseudo once expanded.
 //! - Operands are of the kinds, roles and banks that the table states, and the function has the opcode's features.
 //! - A tied use names a definition of its bank, and from [`Stage::Tied`] on the same register.
+//! - At [`Stage::Assigned`], every virtual register is assigned a physical one of its class.
 //! - No register is virtual once allocated or a leaf once selected, and no operand is a slot once framed.
 //! - A slot is in use and is followed by its offset. Copies stay within a bank and, once allocated, have a width.
 //! - The operands of a generic instruction have the types that [its opcode](crate::op) states.

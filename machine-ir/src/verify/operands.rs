@@ -69,6 +69,9 @@ fn check_operand(function: &MachineFunction, operands: &[Operand], index: usize)
         Operand::Reg(operand) => {
             if let Some(register) = operand.reg.as_virtual() {
                 require(stage < Stage::Allocated, "is still virtual")?;
+                let is_in_class = |it| function.registers.class(function.class(register)).registers.contains(&it);
+                let is_assigned = stage < Stage::Assigned || function.assignments[register].is_some_and(is_in_class);
+                require(is_assigned, "is not assigned a register of its class")?;
                 let is_leaf = function.leaf(register).is_some();
                 require(!is_leaf || (stage < Stage::Selected && !operand.is_def()), "must not be a leaf")?;
             }
@@ -108,5 +111,5 @@ fn check_shared_opcode(function: &MachineFunction, inst: Inst) -> Finding {
         require(operands.iter().all(|it| banks_agree(function, &operands[0], it)), "a value changes its bank")?;
     }
     let is_move = matches!(data.opcode(), op::COPY | op::SPILL | op::RELOAD);
-    require(!is_move || function.stage < Stage::Allocated || data.bytes > 0, "the move has no width")
+    require(!is_move || function.stage < Stage::Assigned || data.bytes > 0, "the move has no width")
 }

@@ -7,7 +7,7 @@ mod tables;
 
 use cranelift_entity::{EntitySet, SecondaryMap};
 use llc_ir::{Error, Position, Result};
-use llc_machine_ir::{Block, Inst, MachineFunction, Role, Units, VReg, find_fault};
+use llc_machine_ir::{Block, Inst, MachineFunction, Role, Stage, Units, VReg, find_fault};
 
 use crate::cursor::Cursor;
 use crate::keywords::flag;
@@ -82,6 +82,7 @@ impl Reader<'_> {
         self.frame(fields)?;
         self.tables(fields)?;
         fields.scalars("formerRegisters", |cursor| self.virtual_register(cursor, Role::empty()))?;
+        fields.scalars("assignments", |cursor| self.assignment(cursor))?;
         self.debug_tables(fields)?;
         self.blocks(&lines)?;
         match self.undescribed_uses.iter().find(|(register, _)| !self.described.contains(*register)) {
@@ -96,6 +97,16 @@ impl Reader<'_> {
                 return Err(stated.error(format!("the code was made with another {flags}")));
             }
         }
+        Ok(())
+    }
+
+    fn assignment(&mut self, cursor: &mut Cursor) -> Result<()> {
+        if self.function.stage != Stage::Assigned {
+            return Err(cursor.error("only the stage 'assigned' has assignments"));
+        }
+        let value = self.virtual_register(cursor, Role::empty())?;
+        cursor.expect("in")?;
+        self.function.assignments[value] = Some(self.physical_register(cursor)?);
         Ok(())
     }
 

@@ -106,6 +106,10 @@ impl Writer<'_> {
         self.key("blockCount", function.block_count());
         self.key("registerCount", function.vregs.len());
         self.key("formerRegisters", list(self.former_registers()));
+        let assignment = |(value, register): (_, &Option<PhysReg>)| {
+            register.map(|register| quoted(format_args!("{value} in {}", self.register(register))))
+        };
+        self.key("assignments", list(function.assignments.iter().filter_map(assignment)));
     }
 
     /// One register of each class that the body no longer shows. Late passes ask whether a class was ever used.

@@ -28,10 +28,29 @@ pub(crate) fn checked(
 ) -> Result<Changed> {
     let original = function.options.verify.then(|| Original::of(function, analyses));
     allocate(function)?;
-    if let Some(Err(fault)) = original.map(|original| original.check(function, analyses)) {
+    let outcome = original.map(|original| as_assigned(function, |function| original.check(function, analyses)));
+    if let Some(Err(fault)) = outcome {
         panic!("{fault}");
     }
     Ok(Changed::Instructions)
+}
+
+/// Shows the code with each virtual register in the physical one that it is assigned, and then puts it back.
+fn as_assigned<T>(function: &mut MachineFunction, look: impl FnOnce(&MachineFunction) -> T) -> T {
+    let mut replaced = Vec::new();
+    function.edit_all(|function, inst| {
+        for index in 0..function.operands(inst).len() {
+            if let Some(value) = function.operands(inst)[index].as_virtual()
+                && let Some(register) = function.assignments[value]
+            {
+                function.set_register(inst, index, register);
+                replaced.push((inst, index, value));
+            }
+        }
+    });
+    let outcome = look(function);
+    replaced.into_iter().for_each(|(inst, index, value)| function.set_register(inst, index, value));
+    outcome
 }
 
 #[derive(Clone)]

@@ -4,11 +4,13 @@
 //! [segments](Segment) are then [built](RangeBuilder) from its own occurrences alone, so a pass pays only for the values
 //! that it asks about. Nothing here is ever updated: the passes decide everything first, and edit the code at the end.
 
+mod intervals;
 mod listing;
 mod numbering;
 mod occurrences;
 mod range;
 
+pub use intervals::LiveIntervals;
 pub use listing::Intervals;
 pub(crate) use numbering::{Numbering, Position};
 pub(crate) use occurrences::{Access, Occurrence, Occurrences, Recorder};

@@ -4,10 +4,13 @@
 //! at the odd one. A block starts with a *label*, two positions without an instruction, so that a value can be live on
 //! entry and yet be gone before the first instruction.
 
+use std::ops::RangeInclusive;
+
 use cranelift_entity::packed_option::PackedOption;
 use llc_ir::graph::Lists;
 use llc_machine_ir::{Analyses, Block, Inst, MachineFunction};
 
+use super::Segment;
 use crate::code::first_exit;
 
 pub(crate) type Position = u32;
@@ -88,6 +91,12 @@ impl Numbering {
     #[inline]
     pub fn block(&self, position: Position) -> &BlockSpan {
         &self.blocks[self.block_number(position)]
+    }
+
+    /// The numbers of the blocks whose starts lie in a segment.
+    pub fn blocks_started_in(&self, segment: Segment) -> RangeInclusive<usize> {
+        let is_within_first = self.block(segment.start).start < segment.start;
+        self.block_number(segment.start) + usize::from(is_within_first)..=self.block_number(segment.end - 1)
     }
 
     #[inline]

@@ -15,7 +15,8 @@ const USAGE: &str = "\
 usage: llc-random [options] [-- FLAGS...]
 
 Each FLAGS is one build of every program, such as '-O2 -regalloc=fast'. The default is -O0, -O3, -O2 with all
-limits at their minimum, and -O2 with the passes that work across functions or after allocation.
+limits at their minimum, -O2 with the passes that work across functions or after allocation, and -O2 -regalloc=other,
+which takes basic, pbqp and ion in turn.
 
   --llc PATH        the compiler under test (target/debug/llc-rs)
   --oracle PATH     another compiler that takes llc's flags, such as llc-22 or llc-cranelift, which must agree
@@ -24,12 +25,16 @@ limits at their minimum, and -O2 with the passes that work across functions or a
   --subset NAME     the types: plain, scalar (odd widths too) or all (wider integers and vectors too; the default)
   --print           writes the first program to standard output instead";
 
-const DEFAULT_FLAGS: [&str; 4] = [
+const DEFAULT_FLAGS: [&str; 5] = [
     "-O0",
     "-O3",
     "-O2 -minimal-limits -relocation-model=static",
     "-O2 -enable-ipra -enable-machine-outliner -enable-pass=machinelicm,machine-latecleanup",
+    "-O2 -regalloc=other",
 ];
+
+/// What `-regalloc=other` stands for, in turn.
+const OTHER_ALLOCATORS: [&str; 3] = ["-regalloc=basic", "-regalloc=pbqp", "-regalloc=ion"];
 
 struct Options {
     compiler: String,
@@ -67,7 +72,8 @@ impl Options {
         Some(options)
     }
 
-    fn builds(&self) -> Vec<Build> {
+    fn builds(&self, seed: u64) -> Vec<Build> {
+        let allocator = OTHER_ALLOCATORS[seed as usize % OTHER_ALLOCATORS.len()];
         let oracle = |compiler: &String| Build {
             compiler: compiler.clone(),
             target: std::env::consts::ARCH.into(),
@@ -79,7 +85,7 @@ impl Options {
             builds.extend(self.flags.iter().map(|flags| Build {
                 compiler: self.compiler.clone(),
                 target: target.into(),
-                flags: format!("{flags} -verify-machineinstrs"),
+                flags: format!("{} -verify-machineinstrs", flags.replace("-regalloc=other", allocator)),
                 may_fail: false,
             }));
         }
@@ -110,9 +116,9 @@ fn main() -> ExitCode {
         print!("{}", program::generate(options.seeds.start, options.subset));
         return ExitCode::SUCCESS;
     }
-    let (builds, mut failures) = (options.builds(), 0);
+    let mut failures = 0;
     for seed in options.seeds.clone() {
-        if let Err(reason) = check(&program::generate(seed, options.subset), &builds) {
+        if let Err(reason) = check(&program::generate(seed, options.subset), &options.builds(seed)) {
             println!("seed {seed}: {}", reason.trim_end());
             failures += 1;
         }

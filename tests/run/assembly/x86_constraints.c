@@ -1,4 +1,5 @@
 // Each kind of constraint.
+// ALLOCATORS: basic pbqp ion
 // TARGET: x86_64
 // OUT: 14 2 7 10 3412 copied 0
 // OUT: 2 32 204 1 -1 4

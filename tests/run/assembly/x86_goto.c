@@ -1,4 +1,5 @@
 // Assembly that jumps to labels, with outputs that are valid on every way out.
+// ALLOCATORS: basic pbqp ion
 // TARGET: x86_64
 // OUT: 0 1 | 12 -2 200 | 15 | 6.5
 #include <stdio.h>

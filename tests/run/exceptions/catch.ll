@@ -1,6 +1,7 @@
 ; Clauses are tried in order, a clean-up on the way runs, and a call between two invokes passes its exception on.
 ; REQUIRES: g++
 ; LINK: -lstdc++
+; ALLOCATORS: basic pbqp ion
 ; OUT: clean-up 0
 ; OUT: returned 0
 ; OUT: clean-up 1

@@ -1,6 +1,7 @@
 ; A filter lets the types that it lists pass, and takes all others with a negative selector.
 ; REQUIRES: g++
 ; LINK: -lstdc++
+; ALLOCATORS: basic pbqp ion
 ; OUT: 7 -1 -1
 
 @_ZTIi = external constant ptr

@@ -1,6 +1,7 @@
 ; A landing pad sees the values from before the call that threw, whatever the normal path makes of their registers.
 ; REQUIRES: g++
 ; LINK: -lstdc++
+; ALLOCATORS: basic pbqp ion
 ; OUT: 2 3 33 18446744073709551615 5 1.5 280
 
 @_ZTIi = external constant ptr

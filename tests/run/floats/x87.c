@@ -1,5 +1,6 @@
 // The x87 stack under pressure, on branches, in loops and around calls. Everything runs many times, since a value that
 // is left on the stack does harm only once the stack is full.
+// ALLOCATORS: basic pbqp ion
 // TARGET: x86_64
 // OUT: 803.347419964485056 3987.750000000000000 170 22.050000000000000
 // OUT: b 16 38 48

@@ -1,4 +1,5 @@
 // Values that do not change between `setjmp` and `longjmp` survive, whatever the code in between does with registers.
+// ALLOCATORS: basic pbqp ion
 // TARGET: x86_64
 // OUT: 1 2 3 4 5 6 7 8 4.5 1372
 // OUT: 1 2 3 4 5 6 7 8 4.5 1372

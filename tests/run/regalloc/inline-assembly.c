@@ -1,4 +1,5 @@
 // Inline assembly that needs every free register, with early results, clobbers and a branch.
+// ALLOCATORS: basic pbqp ion
 // TARGET: x86_64
 // OUT: 36 30 99 201
 #include <stdio.h>

@@ -1,4 +1,5 @@
 // State that is spilled on some paths only, across edges that cannot be split.
+// ALLOCATORS: basic pbqp ion
 // OUT: c6e064854da0a112
 #include <stdio.h>
 

@@ -1,4 +1,5 @@
 // More live values than registers: in nested loops, across hot and cold calls, and rotated through phis.
+// ALLOCATORS: basic pbqp ion
 // OUT: dd643caa8c1a4a4a
 #include <stdio.h>
 

@@ -1,4 +1,5 @@
 // Values that only the second return of setjmp needs keep their slots while others are spilled.
+// ALLOCATORS: basic pbqp ion
 // OUT: 1 2 3 4 5 6 7 8 9
 #include <setjmp.h>
 #include <stdio.h>

@@ -12,7 +12,7 @@
 
 ; RUN: -regalloc=best
 ; EXIT: 1
-; CHECK: 'best' is not one of: default, fast, greedy
+; CHECK: 'best' is not one of: default, fast, basic, greedy, pbqp, ion
 define i32 @same(i32 %x) {
   ret i32 %x
 }

@@ -1,4 +1,4 @@
-; RUN: -O3 -filetype=null -print-after=greedy
+; RUN: -O3 -filetype=null -print-after=virtregrewriter
 
 declare void @other()
 declare void @take(i64)

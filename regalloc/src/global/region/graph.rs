@@ -6,8 +6,8 @@
 use std::ops::Range;
 
 use super::bundles::{Bundles, ENTRY, EXIT};
-use crate::greedy::matrix::Matrix;
-use crate::greedy::piece::{PieceId, Span};
+use crate::global::matrix::Matrix;
+use crate::global::piece::{PieceId, Span};
 use crate::liveness::{Numbering, Occurrence, Position, Segment, covers};
 
 pub(super) const NONE: u32 = u32::MAX;

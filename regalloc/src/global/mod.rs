@@ -1,16 +1,16 @@
-//! The allocator of optimized code: long ranges first, eviction by weight, and splitting for what is left.
+//! The allocators that work on the live intervals of a whole function, and what they share.
 //!
-//! Every value starts as one [piece](piece). A piece takes a free register, or [evicts](assign) lighter pieces. Those
-//! that can do neither wait until all others are placed, so that they see the real interference, and are then split:
-//! into [regions](region) where some register is free or a loop makes eviction pay, and the rest into [runs](spill)
-//! within blocks, down to single instructions.
-//!
-//! Two decisions keep this fast. Splitting only makes new pieces: the code is left alone, and so is the numbering,
-//! until it is [rewritten](rewrite) at the end. And a split value is at home in its slot, with its pieces as islands in
-//! a register: no piece ever hands over to another, so there are no parallel moves, and no code on edges.
+//! Every value starts as one [piece](piece), and the [matrix](matrix) tells where registers are taken. [`basic`],
+//! [`greedy`] and [`pbqp`] differ in how they choose a register for each piece, and in what they do with a piece that
+//! gets none. A value that is not whole is at home in its [slot](spill), with its pieces as islands in a register. The
+//! code is left alone, and so is the numbering, until it is [rewritten](rewrite) at the end.
 
 mod assign;
+pub mod basic;
+mod counts;
+pub mod greedy;
 mod matrix;
+pub mod pbqp;
 mod piece;
 mod region;
 mod rewrite;
@@ -18,32 +18,21 @@ mod spill;
 mod stores;
 mod survey;
 
-use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use cranelift_entity::SecondaryMap;
 use cranelift_entity::packed_option::PackedOption;
-use llc_ir::{Result, Statistic};
+use llc_ir::{Error, Result};
 use llc_machine_ir::{Analyses, Changed, Inst, MachineFunction, PhysReg, Slot, Stage, Units, VReg};
 
-use self::assign::Outcome;
+use self::counts::{Counts, Report};
 use self::matrix::Matrix;
 use self::piece::{Kind, Piece, PieceId, Pieces, Span};
 use self::region::Regions;
 use self::survey::Survey;
 use crate::checker::checked;
-use crate::code::out_of_registers;
+use crate::code::{out_of_registers, remove_unreachable_blocks};
 use crate::liveness::{Numbering, Occurrences, Position, RangeBuilder};
-
-static EVICTED: Statistic = Statistic { pass: "greedy", description: "pieces evicted" };
-static REGIONS: Statistic = Statistic { pass: "greedy", description: "pieces split into regions" };
-static STORES: Statistic = Statistic { pass: "greedy", description: "spills inserted" };
-static LOADS: Statistic = Statistic { pass: "greedy", description: "reloads inserted" };
-static FOLDED: Statistic = Statistic { pass: "greedy", description: "spills and reloads folded" };
-static REPEATED: Statistic = Statistic { pass: "greedy", description: "constants rematerialized" };
-static COPIES: Statistic = Statistic { pass: "greedy", description: "copies left" };
-static CAPPED: Statistic = Statistic { pass: "greedy", description: "splits skipped for lack of time" };
-static TOO_LARGE: Statistic = Statistic { pass: "greedy", description: "functions left to the fast allocator" };
 
 /// Added to the size of a piece when weighing it, so that short pieces are ranked by their uses and not by their gaps.
 const SIZE_BIAS: f32 = 50.0;
@@ -56,17 +45,28 @@ const EVICTIONS: usize = 4;
 const STEPS_PER_POSITION: usize = 256;
 const SPARE_STEPS: usize = 1 << 20;
 
-pub fn run(function: &mut MachineFunction, analyses: &mut Analyses) -> Result<Changed> {
-    let cfg = analyses.cfg(function);
-    let has_unreachable_blocks = cfg.reverse_post_order().len() < function.layout.len();
-    if has_unreachable_blocks {
-        function.remove_blocks(|block| !cfg.is_reachable(block));
-    }
-    let changed = checked(function, analyses, |function| allocate(function, analyses))?;
-    Ok(changed | Changed::control_flow_if(has_unreachable_blocks))
+/// Gives a register to each of the pieces that are ready, or to those that it makes of them.
+type Strategy = fn(&mut Allocator) -> Result<()>;
+
+fn run(
+    function: &mut MachineFunction,
+    analyses: &mut Analyses,
+    strategy: Strategy,
+    report: &'static Report,
+) -> Result<Changed> {
+    let pruned = remove_unreachable_blocks(function, analyses);
+    let changed = checked(function, analyses, |function| allocate(function, analyses, strategy, report))?;
+    // Unless someone looks, the rewriter's work is done on the way.
+    function.stage = if function.options.is_observed { Stage::Assigned } else { Stage::Allocated };
+    Ok(changed | pruned)
 }
 
-fn allocate(function: &mut MachineFunction, analyses: &Analyses) -> Result<()> {
+fn allocate(
+    function: &mut MachineFunction,
+    analyses: &Analyses,
+    strategy: Strategy,
+    report: &'static Report,
+) -> Result<()> {
     let Survey { numbering, occurrences, fixed, copy_sides, copies, calls, undefined_reads } =
         Survey::of(function, analyses);
     let (limits, reserved) = (function.options.limits, function.target.reserved(function));
@@ -91,36 +91,13 @@ fn allocate(function: &mut MachineFunction, analyses: &Analyses) -> Result<()> {
         function,
     };
     if !allocator.add_values() {
-        function.statistics.add(&TOO_LARGE, 1);
+        function.statistics.add(&report.too_large, 1);
         return crate::fast::allocate(function);
     }
-    allocator.place_all()?;
-    allocator.mend_hints();
+    strategy(&mut allocator)?;
     allocator.rewrite(&copies, &undefined_reads);
-    allocator.counts.report(function);
-    function.stage = Stage::Allocated;
+    report.add(allocator.counts, &mut function.statistics);
     Ok(())
-}
-
-#[derive(Clone, Copy, Default)]
-struct Counts {
-    evicted: usize,
-    regions: usize,
-    stores: usize,
-    loads: usize,
-    folded: usize,
-    repeated: usize,
-    copies: usize,
-    capped: usize,
-}
-
-impl Counts {
-    fn report(self, function: &mut MachineFunction) {
-        let statistics = [&EVICTED, &REGIONS, &STORES, &LOADS, &FOLDED, &REPEATED, &COPIES, &CAPPED];
-        let Counts { evicted, regions, stores, loads, folded, repeated, copies, capped } = self;
-        let counts = [evicted, regions, stores, loads, folded, repeated, copies, capped];
-        statistics.into_iter().zip(counts).for_each(|(statistic, count)| function.statistics.add(statistic, count));
-    }
 }
 
 /// What is known of a value that has been split.
@@ -148,7 +125,7 @@ struct Allocator<'a> {
     reserved: Units,
     /// The callee-saved units that no piece has used yet.
     unsaved: Units,
-    /// The pieces to place, from the back.
+    /// The pieces that are yet to be placed.
     ready: Vec<PieceId>,
     /// The pieces to split, by the bits of their weight.
     waiting: BinaryHeap<(u32, PieceId)>,
@@ -163,7 +140,7 @@ impl Allocator<'_> {
     /// Makes a piece of each value, unless liveness takes too long.
     fn add_values(&mut self) -> bool {
         let mut builder = RangeBuilder::new(self.numbering, self.function.options.limits);
-        let mut order = Vec::new();
+        self.ready.reserve(self.function.vregs.len());
         for value in self.function.vregs.keys() {
             let occurrences = self.occurrences.of(value);
             if occurrences.is_empty() {
@@ -181,45 +158,9 @@ impl Allocator<'_> {
                 first_segment,
                 Span::new(first_occurrence..self.pieces.occurrences.len()),
             );
-            // Long ranges are the hardest to fit. Those within a block color best in the order of their starts.
-            let start = self.pieces.segments[first_segment].start;
-            let rank = if self.is_local(id) { (1 << 31) + start } else { (1 << 31) - self.pieces[id].size };
-            order.push(Reverse(u64::from(rank) << 32 | u64::from(id.as_u32())));
+            self.ready.push(id);
         }
-        order.sort_unstable();
-        self.ready = order.into_iter().map(|key| PieceId::from_u32(key.0 as u32)).collect();
         true
-    }
-
-    fn place_all(&mut self) -> Result<()> {
-        loop {
-            while let Some(id) = self.ready.pop() {
-                match self.place(id) {
-                    Outcome::Placed => {}
-                    Outcome::BetterSplit => self.split(id),
-                    Outcome::NoRoom if self.pieces[id].kind != Kind::Essential => self.postpone(id),
-                    Outcome::NoRoom => {
-                        let position = self.pieces.occurrences(id)[0].position();
-                        return Err(out_of_registers(self.function, self.numbering.inst(position)));
-                    }
-                }
-            }
-            let Some((_, id)) = self.waiting.pop() else { return Ok(()) };
-            self.split(id);
-        }
-    }
-
-    fn split(&mut self, id: PieceId) {
-        if self.pieces[id].kind == Kind::Whole {
-            self.move_to_memory(id);
-        }
-        if self.is_local(id) || !self.split_into_regions(id) {
-            self.split_into_runs(id);
-        }
-    }
-
-    fn postpone(&mut self, id: PieceId) {
-        self.waiting.push((self.pieces[id].weight.to_bits(), id));
     }
 
     /// Makes a piece of the segments from `first_segment` to the end of their list.
@@ -274,6 +215,11 @@ impl Allocator<'_> {
     #[inline]
     fn candidates(&self, value: VReg) -> impl Iterator<Item = PhysReg> + Clone + use<> {
         self.function.registers.class(self.function.class(value)).registers.iter().copied()
+    }
+
+    /// The error for an essential piece that can have no register.
+    fn out_of_registers(&self, id: PieceId) -> Error {
+        out_of_registers(self.function, self.numbering.inst(self.pieces.occurrences(id)[0].position()))
     }
 
     fn spend(&mut self, steps: usize) {

@@ -1,11 +1,15 @@
-//! Puts the decisions into the code: physical registers, the loads and stores of islands, and no idle copies.
+//! Puts the decisions into the code: registers, and the loads and stores of islands.
+//!
+//! If the function is observed, each piece becomes a virtual register with an assignment. Otherwise it gets its physical
+//! register at once and idle copies go, which saves the [rewriter](crate::rewriter) its sweep.
 
-use llc_machine_ir::{Inst, Operand, PhysReg, Point, op};
+use llc_machine_ir::{Inst, Operand, PhysReg, Point, Reg, Role, op};
 
 use super::Allocator;
 use super::piece::{Kind, PieceId};
 use crate::code::{any_register, insert_reload, insert_rematerialized, insert_spill, width};
 use crate::liveness::{Position, covers};
+use crate::rewriter::remove_idle_copies;
 
 impl Allocator<'_> {
     pub(super) fn rewrite(&mut self, copies: &[Position], undefined_reads: &[Inst]) {
@@ -18,6 +22,7 @@ impl Allocator<'_> {
         }
         for id in self.pieces.table.keys() {
             let Some(register) = self.pieces[id].register else { continue };
+            let register = self.name(id, register);
             self.rename(id, register);
             if self.pieces[id].kind != Kind::Whole {
                 self.insert_loads(id, register);
@@ -25,30 +30,37 @@ impl Allocator<'_> {
             }
         }
         undefined_reads.iter().for_each(|&inst| self.settle_undefined_reads(inst));
-        for inst in copies.iter().map(|&position| self.numbering.inst(position)) {
-            if let (op::COPY, [result, source]) = (self.function[inst].opcode(), self.function.operands(inst)) {
-                match result.as_physical() == source.as_physical() {
-                    true => self.function.remove(inst),
-                    false => self.counts.copies += 1,
-                }
-            }
+        if !self.function.options.is_observed {
+            remove_idle_copies(self.function, copies.iter().map(|&position| self.numbering.inst(position)));
         }
         self.obsolete.iter().for_each(|&inst| self.function.remove(inst));
     }
 
+    /// What stands for a piece in the code.
     #[inline]
-    fn rename(&mut self, id: PieceId, register: PhysReg) {
+    fn name(&mut self, id: PieceId, register: PhysReg) -> Reg {
+        if !self.function.options.is_observed {
+            return register.into();
+        }
+        let (value, is_whole) = (self.pieces[id].value, self.pieces[id].kind == Kind::Whole);
+        let name = if is_whole { value } else { self.function.new_vreg(self.function.class(value)) };
+        self.function.assignments[name] = Some(register);
+        name.into()
+    }
+
+    #[inline]
+    fn rename(&mut self, id: PieceId, register: Reg) {
         let value = self.pieces[id].value.into();
         for occurrence in self.pieces.occurrences(id) {
             let operands = self.function.operands_mut(self.numbering.inst(occurrence.position()));
             for operand in operands.iter_mut().filter_map(Operand::as_reg_mut).filter(|it| it.reg == value) {
-                operand.reg = register.into();
+                operand.reg = register;
             }
         }
     }
 
     /// A load goes right before an instruction and a store right behind one, so stores always come first.
-    fn insert_loads(&mut self, id: PieceId, register: PhysReg) {
+    fn insert_loads(&mut self, id: PieceId, register: Reg) {
         let value = self.pieces[id].value;
         for index in self.pieces[id].segments.range() {
             let start = self.pieces.segments[index].start;
@@ -58,18 +70,18 @@ impl Allocator<'_> {
             }
             let inst = self.numbering.inst(start);
             if let Some(constant) = self.values[value].constant.expand() {
-                let repeated = insert_rematerialized(self.function, Point::Before(inst), register.into(), constant);
+                let repeated = insert_rematerialized(self.function, Point::Before(inst), register, constant);
                 self.function[repeated].location = self.function[inst].location;
                 self.counts.repeated += 1;
             } else {
                 let (slot, bytes) = self.slot(value);
-                insert_reload(self.function, Point::Before(inst), register.into(), slot, bytes);
+                insert_reload(self.function, Point::Before(inst), register, slot, bytes);
                 self.counts.loads += 1;
             }
         }
     }
 
-    fn insert_stores(&mut self, id: PieceId, register: PhysReg) {
+    fn insert_stores(&mut self, id: PieceId, register: Reg) {
         for position in self.store_places(id) {
             let span = self.numbering.block(position);
             let point = match position == span.start {
@@ -78,20 +90,24 @@ impl Allocator<'_> {
                 false => self.function.after(self.numbering.inst(position)),
             };
             let (slot, bytes) = self.slot(self.pieces[id].value);
-            insert_spill(self.function, point, slot, register.into(), bytes);
+            insert_spill(self.function, point, slot, register, bytes);
             self.counts.stores += 1;
         }
     }
 
     fn settle_undefined_reads(&mut self, inst: Inst) {
-        let result =
-            self.function.operands(inst)[0].as_reg().filter(|it| it.is_def()).and_then(|it| it.reg.as_physical());
-        if let (op::COPY, Some(result)) = (self.function[inst].opcode(), result) {
-            return self.function.rewrite(inst, op::IMPLICIT_DEF, &[Operand::def(result)]);
+        let function = &mut *self.function;
+        let first = function.operands(inst)[0];
+        if function[inst].opcode() == op::COPY {
+            return function.rewrite(inst, op::IMPLICIT_DEF, &[first]);
         }
-        for index in 0..self.function.operands(inst).len() {
-            if let Some(value) = self.function.operands(inst)[index].as_virtual() {
-                self.function.set_register(inst, index, any_register(self.function, value, result, self.reserved));
+        let result = first.as_physical().or_else(|| function.assignments[first.as_virtual()?]);
+        let result = result.filter(|_| first.as_reg().is_some_and(|it| it.is_def()));
+        for index in 0..function.operands(inst).len() {
+            let Some(value) = function.operands(inst)[index].as_virtual() else { continue };
+            let mut operands = function.operands(inst).iter().filter_map(Operand::as_reg);
+            if operands.all(|it| it.reg != value.into() || it.role.contains(Role::UNDEF)) {
+                function.set_register(inst, index, any_register(function, value, result, self.reserved));
             }
         }
     }

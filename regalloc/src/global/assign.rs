@@ -76,7 +76,7 @@ impl Allocator<'_> {
         self.record(id, Some(register));
     }
 
-    fn unassign(&mut self, id: PieceId) {
+    pub(super) fn unassign(&mut self, id: PieceId) {
         let register = self.pieces[id].register.expect("the piece has a register");
         self.matrix.release(register, self.pieces.segments(id));
         self.record(id, None);
@@ -93,7 +93,7 @@ impl Allocator<'_> {
     }
 
     #[inline]
-    fn is_unsaved(&self, register: PhysReg) -> bool {
+    pub(super) fn is_unsaved(&self, register: PhysReg) -> bool {
         self.function.registers.units(register).intersects(self.unsaved)
     }
 

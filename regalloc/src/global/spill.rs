@@ -46,6 +46,13 @@ impl Allocator<'_> {
         (slot, bytes)
     }
 
+    /// Leaves the value a register only at the instructions that cannot work on its slot.
+    pub(super) fn spill_everywhere(&mut self, id: PieceId) {
+        self.move_to_memory(id);
+        self.pieces[id].occurrences.range().for_each(|index| self.add_run(id, index..index + 1));
+        self.counts.spilled += 1;
+    }
+
     pub(super) fn split_into_runs(&mut self, id: PieceId) {
         let piece = self.pieces[id];
         let range = piece.occurrences.range();
