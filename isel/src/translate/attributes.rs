@@ -1,6 +1,6 @@
 //! What a function's attributes ask of its code. One that would change the code and is not implemented is refused.
 
-use llc_ir::{Align, AttachmentKind, Attribute, AttributeKind, Body, Error, Module, Result};
+use llc_ir::{Align, AttachmentKind, Attribute, AttributeKind, AttributeSet, Body, Error, Module, Result};
 use llc_machine_ir::{FunctionAttributes, MachineFunction};
 
 const BY_KIND: [(AttributeKind, FunctionAttributes); 7] = [
@@ -48,12 +48,30 @@ pub(super) fn apply(module: &Module, body: &Body, function: &mut MachineFunction
     if function.options.code_model.is_large() {
         function.attributes |= FunctionAttributes::NO_JUMP_TABLES;
     }
+    if !attributes.has(AttributeKind::Naked) {
+        function.attributes |= default_protection(module, attributes);
+    }
     for attribute in attributes.as_slice() {
         if let Attribute::String { key, value } = attribute {
             function.attributes |= of_string(key, value)?;
         }
     }
     Ok(())
+}
+
+/// Before LLVM 19, the module's flags protected every function that did not say otherwise. Since LLVM 22 they have the
+/// value 2, and only sum the functions up. The object claims the protection either way.
+fn default_protection(module: &Module, attributes: &AttributeSet) -> FunctionAttributes {
+    let is_set = |flag| module.integer_flag(flag) == Some(1);
+    let is_default = |name| is_set(name) && attributes.string(name).is_none();
+    let mut protection = FunctionAttributes::empty();
+    protection.set(FunctionAttributes::MARK_BRANCH_TARGETS, is_default("branch-target-enforcement"));
+    if is_default("sign-return-address") {
+        protection |= FunctionAttributes::SIGN_SAVED_RETURN_ADDRESS;
+        protection.set(FunctionAttributes::SIGN_RETURN_ADDRESS, is_set("sign-return-address-all"));
+        protection.set(FunctionAttributes::SIGN_WITH_SECOND_KEY, is_set("sign-return-address-with-bkey"));
+    }
+    protection
 }
 
 fn of_string(key: &[u8], value: &[u8]) -> Result<FunctionAttributes> {
