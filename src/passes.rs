@@ -13,7 +13,7 @@ use llc_ir_passes::codegen as ir;
 use llc_isel as isel;
 use llc_machine_ir::OptLevel::{self, O0, O1, O3};
 use llc_machine_ir::{Options, RegisterAllocator, Stage};
-use llc_machine_passes::{debug, entry, frame, late, layout, ssa};
+use llc_machine_passes::{debug, entry, frame, late, layout, records, ssa};
 use llc_mir::Keyword;
 use llc_regalloc as regalloc;
 use llc_x86_64 as x86;
@@ -44,8 +44,8 @@ macro_rules! runner {
     (Ir, $run:path) => {
         |unit| $run(&mut unit.ir_context())
     };
-    ($needs:ident, $($run:ident)::+ $(($field:ident))?) => {
-        |unit| $($run)::+(&mut unit.function, &mut unit.analyses $(, unit.$field)?).into_result()
+    ($needs:ident, $($run:ident)::+ $(($($field:ident),+))?) => {
+        |unit| $($run)::+(&mut unit.function, &mut unit.analyses $($(, unit.$field)+)?).into_result()
     };
 }
 
@@ -156,6 +156,7 @@ static PIPELINE: &[Row] = pipeline! {
         frame::pseudos::run(target));
     pass("block-placement", "Branch Probability Basic Block Placement", O1..=O3, Expanded, layout::placement::run);
     slot(AfterPlacement);
+    pass("xray-instrumentation", "Insert XRay ops", ALL, Expanded, records::xray::run(module, target));
     pass("patchable-function", "Implement the 'patchable-function' attribute", ALL, Expanded,
         entry::make_patchable(module));
     slot(BeforeEmission);
@@ -163,6 +164,9 @@ static PIPELINE: &[Row] = pipeline! {
     on_request("reg-usage-collector|RegUsageInfoCollector", "Register Usage Information Collector", ALL, Expanded,
         Unit::collect_usage);
     pass("machine-outliner", "Machine Outliner", O1..=O3, Expanded, Unit::outline);
+    pass("implicit-null-checks", "Implicit null checks", O1..=O3, Expanded, records::null_checks::run(target));
+    pass("stackmap-liveness", "StackMap Liveness Analysis", ALL, Expanded, records::live_outs::run(target));
+    pass("machine-sanmd", "Machine Sanitizer Binary Metadata", ALL, Expanded, records::sanitizer_metadata::run);
     pass("cfi-instr-inserter", "Check CFA info and insert CFI instructions if needed", ALL, Expanded,
         frame::unwind::run);
     pass("asm-printer|x86-asm-printer|aarch64-asm-printer", "Assembly Printer", ALL, Expanded, Unit::encode);

@@ -7,6 +7,7 @@ use llc_machine_ir::MachineFunction;
 
 use crate::binary::Encoded;
 use crate::object::ObjectFile;
+use crate::records::{self, Maps, Recorder};
 use crate::{Context, InstructionWriter, Stream, data, dwarf, exceptions, function, text};
 
 /// A function, or the module's data, ready to go in the file.
@@ -16,6 +17,7 @@ pub struct Part {
     /// The globals whose stubs it refers to.
     pub(crate) stubs: Vec<GlobalId>,
     pub(crate) description: Option<Box<dwarf::Fragment>>,
+    pub(crate) maps: Option<Box<Maps>>,
 }
 
 #[derive(Clone)]
@@ -30,18 +32,19 @@ pub struct Emitter<'a> {
     writer: Box<dyn InstructionWriter>,
     /// Present if the module has debug information.
     marks: Option<dwarf::Marks>,
+    recorder: Recorder,
 }
 
 impl<'a> Emitter<'a> {
     pub fn new(context: &'a Context<'a>) -> Emitter<'a> {
         let (writer, marks) =
             (context.target.instruction_writer(&context.options), context.debug_format.map(|_| Default::default()));
-        Emitter { stream: Stream::new(context), writer, marks }
+        Emitter { stream: Stream::new(context), writer, marks, recorder: Recorder::default() }
     }
 
     /// Starts the part for a function that has no pseudo instructions left. Branches may be inverted on the way.
     pub fn encode(&mut self, function: &mut MachineFunction, body: &Body) -> Result<()> {
-        function::emit(function, body, &mut self.stream, &mut *self.writer, self.marks.as_mut())
+        function::emit(function, body, &mut self.stream, &mut *self.writer, self.marks.as_mut(), &mut self.recorder)
     }
 
     /// Chooses the form of each branch in the function that was just encoded.
@@ -53,7 +56,11 @@ impl<'a> Emitter<'a> {
     pub fn finish(&mut self, function: &MachineFunction, body: &Body) -> Result<Part> {
         let part = self.stream.finish()?;
         let description = self.marks.as_ref().and_then(|marks| dwarf::describe(function, body, marks, &self.stream));
-        Ok(Part { description: description.map(Box::new), ..part })
+        Ok(Part {
+            description: description.map(Box::new),
+            maps: self.recorder.take_maps(function, &self.stream),
+            ..part
+        })
     }
 
     /// The part for everything but the functions. It does not depend on them.
@@ -69,6 +76,7 @@ pub struct OutputFile<'a> {
     format: Format<'a>,
     stubs: Vec<GlobalId>,
     descriptions: Option<dwarf::Join<'a>>,
+    maps: Vec<Maps>,
 }
 
 enum Format<'a> {
@@ -84,7 +92,7 @@ impl<'a> OutputFile<'a> {
             false => Format::Object(Box::new(ObjectFile::new(context))),
         };
         let descriptions = context.debug_format.map(|format| dwarf::Join::new(context, format));
-        let mut file = OutputFile { context, format, stubs: Vec::new(), descriptions };
+        let mut file = OutputFile { context, format, stubs: Vec::new(), descriptions, maps: Vec::new() };
         if let Some(assembly) = &context.assembly {
             file.append(assembly.clone())?;
         }
@@ -97,6 +105,7 @@ impl<'a> OutputFile<'a> {
         if let Some((join, description)) = self.descriptions.as_mut().zip(part.description) {
             join.append(*description);
         }
+        self.maps.extend(part.maps.map(|maps| *maps));
         match (&mut self.format, part.contents) {
             (Format::Text(file), Contents::Text(text)) => file.push_str(&text),
             (Format::Object(file), Contents::Binary(encoded)) => file.append(encoded)?,
@@ -111,6 +120,11 @@ impl<'a> OutputFile<'a> {
             self.stubs.dedup();
             let mut stream = Stream::new(self.context);
             exceptions::write_stubs(&self.stubs, &mut stream);
+            self.append(stream.finish()?)?;
+        }
+        if !self.maps.is_empty() {
+            let mut stream = Stream::new(self.context);
+            records::write_maps(&self.maps, &mut stream);
             self.append(stream.finish()?)?;
         }
         if let Some(join) = self.descriptions.take() {

@@ -12,6 +12,7 @@ use crate::assembler::InlineAssembler;
 use crate::constant::ConstantWriter;
 use crate::dwarf::Marks;
 use crate::exceptions::ExceptionTable;
+use crate::records::Recorder;
 use crate::section::Section;
 use crate::stream::{Attribute, Item};
 use crate::unwind::{self, Cfi};
@@ -24,6 +25,7 @@ pub(crate) fn emit(
     stream: &mut Stream,
     writer: &mut dyn InstructionWriter,
     marks: Option<&mut Marks>,
+    recorder: &mut Recorder,
 ) -> Result<()> {
     let context = stream.context();
     prefer_falling_through(function);
@@ -42,14 +44,16 @@ pub(crate) fn emit(
         stream,
         writer,
         marks,
+        recorder,
     };
     emitter.header(body)?;
     emitter.blocks()?;
-    emitter.footer();
+    let end = emitter.footer();
     emitter.constant_pool();
     emitter.jump_tables();
     emitter.stack_size();
     emitter.record_patch_area();
+    emitter.recorder.end(emitter.function, body, end, emitter.stream)?;
     emitter.assembler.map_or(Ok(()), InlineAssembler::finish)
 }
 
@@ -101,6 +105,7 @@ struct FunctionEmitter<'a, 'context> {
     stream: &'a mut Stream<'context>,
     writer: &'a mut dyn InstructionWriter,
     marks: Option<&'a mut Marks>,
+    recorder: &'a mut Recorder,
     section: Section,
     assembler: Option<InlineAssembler>,
     exceptions: Option<ExceptionTable>,
@@ -139,6 +144,7 @@ impl FunctionEmitter<'_, '_> {
         self.begin_patch_area(PatchArea::of(context.module, id)?);
         self.sanitizer_signature(body);
         data::define_here(self.stream, id);
+        self.recorder.begin(self.function, body, self.stream);
         if let Some(marks) = &mut self.marks {
             marks.begin(self.function, self.stream);
         }
@@ -197,6 +203,7 @@ impl FunctionEmitter<'_, '_> {
     }
 
     fn begin_block(&mut self, block: Block) {
+        self.recorder.begin_block();
         let data = &self.function[block];
         if data.align > Align::ONE {
             // The padding may be executed.
@@ -225,16 +232,21 @@ impl FunctionEmitter<'_, '_> {
             if data.opcode() == op::UNWIND_STATE && self.has_unwind_table() {
                 self.wanted_state = Some(UnwindStateId::from_u32(function.imm(inst, 0) as u32));
             }
+            self.recorder.marker(function, inst, self.stream);
             return Ok(());
         }
         self.update_unwind_state();
+        self.recorder.before(function, inst, self.stream);
         if let Some(marks) = &mut self.marks {
             marks.before(function, inst, self.stream);
         }
         if let Some(table) = &mut self.exceptions {
             if data.has(Properties::UNWINDS) {
                 let pad = function.landing_pad_of(data.block()).expect("a call that unwinds has its edge");
-                return table.write_call(pad, self.stream, |stream| self.writer.write(function, inst, stream));
+                return table.write_call(pad, self.stream, |stream| match data.opcode() {
+                    op::PATCHPOINT => self.recorder.write(function, inst, stream, self.writer),
+                    _ => self.writer.write(function, inst, stream),
+                });
             }
             if data.has(Properties::CALL) || data.opcode() == op::INLINE_ASM {
                 table.note_plain_call();
@@ -243,6 +255,9 @@ impl FunctionEmitter<'_, '_> {
         match data.opcode() {
             opcode if opcode == op::JUMP || opcode.target_index().is_some() => {
                 self.writer.write(function, inst, self.stream)
+            }
+            op::STACKMAP | op::PATCHPOINT | op::XRAY_SLED => {
+                self.recorder.write(function, inst, self.stream, self.writer)
             }
             op::INLINE_ASM => {
                 if std::mem::take(&mut self.is_patch_area_ahead) {
@@ -267,7 +282,8 @@ impl FunctionEmitter<'_, '_> {
         self.written_state = self.wanted_state;
     }
 
-    fn footer(&mut self) {
+    /// Returns the label of the end.
+    fn footer(&mut self) -> Label {
         self.define_lost_block_addresses();
         if let Some(marks) = &mut self.marks {
             marks.end(self.stream);
@@ -281,6 +297,7 @@ impl FunctionEmitter<'_, '_> {
         if let Some(table) = self.exceptions.take() {
             table.write(self.function, end, self.stream);
         }
+        end
     }
 
     /// A block that nothing can branch to is gone, but its address may still be stored or compared.

@@ -17,6 +17,7 @@ mod function;
 mod object;
 mod options;
 mod placement;
+mod records;
 mod section;
 mod stream;
 mod target;

@@ -30,6 +30,8 @@ pub struct Options {
     pub use_ctors: bool,
     /// Record each function's frame size in `.stack_sizes`.
     pub stack_size_section: bool,
+    /// List in `xray_fn_idx` where each function's sleds are in their map.
+    pub xray_function_index: bool,
     /// Use the relocations that let the linker rewrite loads from the global offset table.
     pub relax_relocations: bool,
     /// Put comments in assembly text.
@@ -51,6 +53,7 @@ impl Default for Options {
             zero_initialized_in_bss: true,
             use_ctors: false,
             stack_size_section: false,
+            xray_function_index: true,
             relax_relocations: true,
             verbose_assembly: true,
             alternate_syntax: false,

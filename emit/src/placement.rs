@@ -56,6 +56,10 @@ pub(crate) fn patch_area_section(context: &Context, function: GlobalId) -> Secti
     )
 }
 
+pub(crate) fn record_section(context: &Context, function: GlobalId, name: &str, flags: elf::SectionFlags) -> Section {
+    linked_to_function(context, function, Section::new(name.as_bytes().to_vec(), elf::SHT_PROGBITS, flags))
+}
+
 fn linked_to_function(context: &Context, function: GlobalId, mut section: Section) -> Section {
     section.key.group = group_of(context, function);
     section.key.linked_to = Some(context.symbol_name(function).into());

@@ -117,6 +117,7 @@ pub(crate) enum Unit {
     Data,
     ModuleAssembly,
     DebugInformation,
+    Maps,
 }
 
 impl Unit {
@@ -132,6 +133,7 @@ impl fmt::Display for Unit {
             Unit::Data => out.write_str("data"),
             Unit::ModuleAssembly => out.write_str("module"),
             Unit::DebugInformation => out.write_str("debug"),
+            Unit::Maps => out.write_str("maps"),
         }
     }
 }
@@ -209,6 +211,28 @@ impl Stream<'_> {
     #[inline]
     pub fn instruction(&mut self, bytes: &[u8], fixups: &[Fixup]) {
         self.encoder().instruction(bytes, fixups);
+    }
+
+    /// Adds an instruction that must have just these bytes, so that no assembler may choose others.
+    pub fn encoded_instruction(&mut self, bytes: &[u8]) {
+        if self.is_text() {
+            let numbers: Vec<String> = bytes.iter().map(|byte| format!("{byte:#04x}")).collect();
+            self.instruction_text(&format!(".byte\t{}", numbers.join(", ")));
+        } else {
+            self.instruction(bytes, &[]);
+        }
+    }
+
+    /// Adds this many bytes of instructions that do nothing.
+    pub fn nops(&mut self, bytes: u32) {
+        const BYTES_PER_LINE: usize = 20;
+        let (context, mut padding) = (self.context(), vec![0; bytes as usize]);
+        context.target.fill_with_nops(&mut padding);
+        match context.info.least_function_align.bytes() {
+            // Where instructions have one size, text can name them.
+            size @ 2.. if self.is_text() => (0..u64::from(bytes) / size).for_each(|_| self.instruction_text("nop")),
+            _ => padding.chunks(BYTES_PER_LINE).for_each(|run| self.encoded_instruction(run)),
+        }
     }
 
     /// Adds a branch to a stream that is not text.
@@ -346,7 +370,7 @@ impl<'a> Stream<'a> {
         self.push(Item::Attribute(label, attribute));
     }
 
-    pub(crate) fn align(&mut self, align: Align) {
+    pub fn align(&mut self, align: Align) {
         if align > Align::ONE {
             self.push(Item::Align { align, fill: None, max_padding: None });
         }
@@ -377,7 +401,7 @@ impl<'a> Stream<'a> {
     }
 
     /// A label for the current place.
-    pub(crate) fn label_here(&mut self) -> Label {
+    pub fn label_here(&mut self) -> Label {
         let label = self.temporary_label();
         self.push(Item::Label(label));
         label
@@ -399,6 +423,11 @@ impl<'a> Stream<'a> {
         let label = self.named_label(name.as_bytes());
         self.set(label, Attribute::Computed(Box::new((left, operator, right))));
         label
+    }
+
+    /// The name by which another stream of text can refer to a label.
+    pub(crate) fn label_name(&self, label: Label) -> String {
+        text::unquoted_name(&self.labels, label)
     }
 
     /// Makes [`Stream::named_label`] find a label by the name that [`Stream::spell`] gives it.
@@ -447,6 +476,6 @@ impl<'a> Stream<'a> {
             Sink::Text(text) => Contents::Text(text.clone()),
             Sink::Binary(encoder) => Contents::Binary(encoder.finish(&self.labels)?),
         };
-        Ok(Part { contents, stubs: self.stubs.clone(), description: None })
+        Ok(Part { contents, stubs: self.stubs.clone(), description: None, maps: None })
     }
 }

@@ -6,9 +6,10 @@
 use std::ops::RangeInclusive;
 
 use llc_ir::{Align, Module, Result};
-use llc_machine_ir::{AssemblyOperand, Inst, MachineFunction, Target, UnwindState};
+use llc_machine_ir::records::SledKind;
+use llc_machine_ir::{AssemblyOperand, Inst, MachineFunction, Operand, Target, UnwindState};
 
-use crate::{Options, Parser, Stream, Value};
+use crate::{Label, Options, Parser, Stream, Value};
 
 pub trait Emission: Target {
     fn emission_info(&self) -> &'static EmissionInfo;
@@ -37,6 +38,19 @@ pub trait Emission: Target {
 pub trait InstructionWriter {
     /// Writes an instruction with one of the target's opcodes, or a `JUMP`.
     fn write(&mut self, function: &MachineFunction, inst: Inst, stream: &mut Stream) -> Result<()>;
+
+    /// Writes the call that a patch point starts with, to a number or a symbol, and returns its size.
+    fn write_patchable_call(&mut self, function: &MachineFunction, callee: Operand, stream: &mut Stream)
+    -> Result<u32>;
+
+    /// Writes the `XRAY_SLED` `sled`, and returns the label of the code that XRay overwrites.
+    fn write_sled(
+        &mut self,
+        function: &MachineFunction,
+        sled: Inst,
+        kind: SledKind,
+        stream: &mut Stream,
+    ) -> Result<Label>;
 
     /// Appends what `$0`, or `${0:k}` with a `modifier`, stands for in the template of the `INLINE_ASM` `inst`.
     fn spell_operand(&mut self, operand: TemplateOperand, stream: &mut Stream, text: &mut String) -> Result<()>;

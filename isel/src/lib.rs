@@ -17,4 +17,4 @@ mod target;
 pub mod translate;
 
 pub use builder::Builder;
-pub use target::{Abi, Constraint, Results, Selection, VariadicFrame};
+pub use target::{Abi, Constraint, PatchRegisters, Results, Selection, VariadicFrame};

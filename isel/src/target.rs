@@ -2,7 +2,7 @@
 
 use llc_ir::{CallingConvention, Intrinsic, Result};
 use llc_machine_ir::{
-    Block, ClassId, Features, Inst, MachineFunction, Opcode, Operand, PhysReg, Reg, Slot, Type, VReg,
+    Block, ClassId, Features, Inst, MachineFunction, Opcode, Operand, PhysReg, Reg, Slot, Type, Units, VReg,
 };
 use smallvec::SmallVec;
 
@@ -88,6 +88,14 @@ pub enum Constraint {
     Condition(u8),
 }
 
+/// What the code that replaces a stack map, or a patch point with `anyregcc`, may destroy.
+#[derive(Clone, Copy, Debug)]
+pub struct PatchRegisters {
+    /// Those that it may write at once, which therefore hold none of the site's values.
+    pub scratch: &'static [PhysReg],
+    pub clobbers: &'static Units,
+}
+
 /// The platform's conventions, which the translator follows.
 pub trait Abi {
     fn convention(&self, function: &MachineFunction, convention: CallingConvention) -> Result<&'static Convention>;
@@ -96,6 +104,8 @@ pub trait Abi {
 
     /// Refuses a parameter type that would not be passed as other compilers pass it.
     fn check_public_type(&self, function: &MachineFunction, ty: Type) -> Result<()>;
+
+    fn patch_registers(&self) -> PatchRegisters;
 
     fn has_vector_registers(&self, function: &MachineFunction) -> bool;
 

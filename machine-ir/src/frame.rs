@@ -80,6 +80,8 @@ pub struct Frame {
     /// to `stack_shift` bytes above the first incoming argument (below, if negative), and the return address with
     /// them. Going through the outgoing area means that no argument can overwrite another's source.
     pub popped_bytes: u32,
+    /// The size of the stack arguments, if `machine-sanmd` has measured it.
+    pub recorded_argument_bytes: u32,
     /// Where shrink-wrapping wants the prologue, if not in the entry block.
     pub prologue_block: Option<Block>,
     pub unwind_states: PrimaryMap<UnwindStateId, UnwindState>,

@@ -70,6 +70,12 @@ bitflags::bitflags! {
         const SIGN_WITH_SECOND_KEY = 1 << 15;
         /// Calls a profiler before its prologue.
         const CALLS_ENTRY_HOOK = 1 << 16;
+        const HAS_STACK_MAPS = 1 << 24;
+        const HAS_IMPLICIT_CHECKS = 1 << 25;
+        /// Has events for XRay, or an attribute by which XRay may choose it.
+        const MAY_BE_TRACED = 1 << 26;
+        /// Tells a sanitizer the size of its stack arguments.
+        const RECORDS_ARGUMENT_SIZE = 1 << 27;
     }
 }
 

@@ -33,6 +33,7 @@ mod operand;
 mod options;
 mod patch_area;
 mod print;
+pub mod records;
 mod register;
 mod symbol;
 mod target;

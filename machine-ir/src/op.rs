@@ -47,6 +47,16 @@ opcodes! {
     COMPILER_BARRIER: META SIDE_EFFECTS LOADS STORES;
     /// `result, if_true, if_false, condition`, with a target's condition of the flags. `finalize-isel` makes it a branch.
     CHOOSE: READS_FLAGS WRITES_FLAGS PSEUDO;
+    /// Records where values are; see [`StackMap`](crate::records::StackMap).
+    STACKMAP: CALL LOADS STORES SIDE_EFFECTS WRITES_FLAGS UNIQUE;
+    /// The same, with a call that may be replaced.
+    PATCHPOINT: CALL LOADS STORES SIDE_EFFECTS WRITES_FLAGS UNIQUE;
+    /// `kind`, a [`SledKind`](crate::records::SledKind). One that is a call or a return has the rest of that.
+    XRAY_SLED: SIDE_EFFECTS UNIQUE;
+    /// `sections...`: the code up to the next such marker, or the block's end, is [listed](crate::records::PcSection).
+    PC_SECTIONS: META SIDE_EFFECTS LOADS STORES UNIQUE;
+    /// `block`: if the next instruction faults, the program goes on there. The block before this one has the edge.
+    FAULT_SITE: META SIDE_EFFECTS UNIQUE;
 
     /// `result, left, right`, as for all that follow up to the unary operations.
     ADD;

@@ -68,6 +68,8 @@ bitflags::bitflags! {
         const UNTRACKED = 1 << 21;
         /// Its physical registers were chosen by a rule that its operands do not show, such as being consecutive.
         const FIXED_REGISTERS = 1 << 22;
+        /// The jump behind a check for null that a fault may replace.
+        const IMPLICIT_CHECK = 1 << 27;
     }
 }
 

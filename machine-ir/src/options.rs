@@ -129,6 +129,10 @@ pub struct Options {
     pub protects_branches: bool,
     /// Leave the stack of return addresses intact, for processors that keep one.
     pub protects_returns: bool,
+    /// Let a fault stand for a check that is marked `make.implicit`.
+    pub folds_null_checks: bool,
+    /// Do not list the registers that are live behind a patch point.
+    pub omits_live_outs: bool,
     /// Run the machine verifier after every pass, and the allocation checker.
     pub verify: bool,
     /// The function may be looked at between any two passes, so none does the work of the next.

@@ -17,8 +17,14 @@ pub fn make_patchable(function: &mut MachineFunction, _: &mut Analyses, module: 
 
 /// `assembly` must leave all registers as they are.
 pub fn begin_with(function: &mut MachineFunction, assembly: &str) {
-    let (text, entry) = (function.add_assembly(assembly, 0), function.entry());
-    let first = function.insts(entry).find(|&inst| !function[inst].has(Properties::META));
-    let inst = function.insert(first.map_or(Point::End(entry), Point::Before), op::INLINE_ASM, &[text]);
+    let text = function.add_assembly(assembly, 0);
+    let inst = function.insert(start(function), op::INLINE_ASM, &[text]);
     function[inst].properties |= Properties::SIDE_EFFECTS;
+}
+
+/// The place before the function's first code.
+pub(crate) fn start(function: &MachineFunction) -> Point {
+    let entry = function.entry();
+    let first = function.insts(entry).find(|&inst| function[inst].opcode() != op::UNWIND_STATE);
+    first.map_or(Point::End(entry), Point::Before)
 }

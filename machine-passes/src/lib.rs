@@ -8,4 +8,5 @@ pub mod frame;
 pub mod late;
 pub mod layout;
 pub mod module;
+pub mod records;
 pub mod ssa;

@@ -61,6 +61,12 @@ pub static FLAGS: &[Group<Options>] = &[
         value("x86-asm-syntax", "att|intel", "The syntax of assembly output (default att)", Text(syntax)),
         switch("asm-verbose", "Comment the assembly (default)", |o, on| o.emission.verbose_assembly = on),
     ] },
+    Group { heading: "Run-time systems", flags: &[
+        switch("enable-implicit-null-checks", "Faults replace marked checks", |o, on| o.function.folds_null_checks = on),
+        switch("enable-patchpoint-liveness", "List live registers (default)", |o, on| o.function.omits_live_outs = !on),
+        value("stackmap-version", "3", "The only version", Text(|_, text| accept(text, &["3"]))),
+        switch("xray-function-index", "Write xray_fn_idx (default)", |o, on| o.emission.xray_function_index = on),
+    ] },
     Group { heading: "Parts of the pipeline", flags: &[
         value("stop-before", "PASS[,N]", "Write MIR before this", Text(|o, text| boundary(&mut o.stop, text, false))),
         value("stop-after", "PASS[,N]", "Write MIR after this", Text(|o, text| boundary(&mut o.stop, text, true))),

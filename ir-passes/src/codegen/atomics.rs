@@ -4,7 +4,9 @@
 //! Whether the library is called depends on size and alignment alone, because its locks exclude no inline access.
 
 use llc_ir::{Access, AtomicOp, AtomicUpdate, BinaryOp, Body, Builder, CastOp, Changed, Error, Features, IntPredicate};
-use llc_ir::{Intrinsic, Module, Operation, Ordering, Result, Statistic, TargetInfo, Type, UseCounts, Value};
+use llc_ir::{
+    AttachmentKind, Intrinsic, Module, Operation, Ordering, Result, Statistic, TargetInfo, Type, UseCounts, Value,
+};
 
 use super::atomic_library::Library;
 use crate::Context;
@@ -41,9 +43,22 @@ pub fn run(context: &mut Context) -> Result<Changed> {
                     "an atomic operation that needs libatomic, in an address space other than 0",
                 ));
             }
-            Ok(place.expand(builder, instruction))
+            let first_new = builder.body.value_count();
+            let result = place.expand(builder, instruction);
+            pass_on_sections(builder.body, instruction, first_new);
+            Ok(result)
         },
     )
+}
+
+/// Sanitizers know the accesses of an atomic operation by its `!pcsections`, so those that replace it get them too.
+fn pass_on_sections(body: &mut Body, original: Value, first_new: usize) {
+    let Some(sections) = body.attachment(original, AttachmentKind::PC_SECTIONS) else { return };
+    for value in (first_new..body.value_count()).map(|index| Value::from_u32(index as u32)) {
+        if body.operation(value).access().is_some() || matches!(body.operation(value), Operation::Call(_)) {
+            body.attach(value, AttachmentKind::PC_SECTIONS, sections);
+        }
+    }
 }
 
 impl<'a> Place<'a> {

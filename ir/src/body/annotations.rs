@@ -71,6 +71,11 @@ impl Body {
         find(self.attachments(instruction), kind)
     }
 
+    /// Whether any instruction has, or has had, an attachment of this kind.
+    pub fn uses_attachment(&self, kind: AttachmentKind) -> bool {
+        find(&self.annotations.attachment_pool, kind).is_some()
+    }
+
     pub fn function_attachment(&self, kind: AttachmentKind) -> Option<NodeId> {
         find(&self.function_attachments, kind)
     }

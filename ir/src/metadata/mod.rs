@@ -248,7 +248,7 @@ attachment_kinds! {
     LOOP = "llvm.loop", TYPE = "type", SECTION_PREFIX = "section_prefix", ABSOLUTE_SYMBOL = "absolute_symbol",
     ASSOCIATED = "associated", ACCESS_GROUP = "llvm.access.group", NOUNDEF = "noundef", EXCLUDE = "exclude",
     KCFI_TYPE = "kcfi_type", PC_SECTIONS = "pcsections", ASSIGN_ID = "DIAssignID", SRCLOC = "srcloc",
-    FUNC_SANITIZE = "func_sanitize",
+    FUNC_SANITIZE = "func_sanitize", MAKE_IMPLICIT = "make.implicit",
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -89,7 +89,7 @@ impl Selector<'_> {
             if self.function[inst].has(Properties::GENERIC) {
                 self.discard(inst);
             }
-        } else if opcode == op::INLINE_ASM {
+        } else if opcode == op::INLINE_ASM || self.function.is_stack_map(inst) {
             self.materialize_operands(inst);
         }
         Ok(())

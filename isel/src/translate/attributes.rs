@@ -1,6 +1,7 @@
 //! What a function's attributes ask of its code. One that would change the code and is not implemented is refused.
 
 use llc_ir::{Align, AttachmentKind, Attribute, AttributeKind, AttributeSet, Body, Error, Module, Result};
+use llc_machine_ir::records::PcSection;
 use llc_machine_ir::{FunctionAttributes, MachineFunction};
 
 const BY_KIND: [(AttributeKind, FunctionAttributes); 7] = [
@@ -28,12 +29,14 @@ pub(super) fn apply(module: &Module, body: &Body, function: &mut MachineFunction
         return Err(Error::unsupported(format_args!("the attribute '{kind}'")));
     }
     let details = module.globals[body.function()].as_function();
-    if body.function_attachment(AttachmentKind::PC_SECTIONS).is_some() {
-        return Err(Error::unsupported("the metadata 'pcsections'"));
-    }
     function.attributes = BY_KIND.into_iter().filter(|&(kind, _)| attributes.has(kind)).map(|(_, flag)| flag).collect();
     if !attributes.has(AttributeKind::NoUnwind) || details.is_some_and(|function| function.personality.is_some()) {
         function.attributes |= FunctionAttributes::UNWIND_TABLE;
+    }
+    if let Some(node) = body.function_attachment(AttachmentKind::PC_SECTIONS)
+        && PcSection::of_node(module, body, node)?.iter().any(PcSection::wants_argument_size)
+    {
+        function.attributes |= FunctionAttributes::RECORDS_ARGUMENT_SIZE;
     }
     if let Some(align) = attributes.integer(AttributeKind::AlignStack).and_then(Align::from_bytes) {
         function.frame.reserve_outgoing(0, align);
@@ -88,6 +91,9 @@ fn of_string(key: &[u8], value: &[u8]) -> Result<FunctionAttributes> {
         (b"disable-tail-calls", b"true") => Ok(FunctionAttributes::NO_TAIL_CALLS),
         (b"sign-return-address-key", b"b_key") => Ok(FunctionAttributes::SIGN_WITH_SECOND_KEY),
         (b"fentry-call", b"true") => Ok(FunctionAttributes::CALLS_ENTRY_HOOK),
+        (b"function-instrument", b"xray-always") | (b"xray-instruction-threshold", _) => {
+            Ok(FunctionAttributes::MAY_BE_TRACED)
+        }
         (b"function-instrument", b"xray-never") | (b"zero-call-used-regs", b"skip") => Ok(FunctionAttributes::empty()),
         (b"use-soft-float", b"true")
         | (
@@ -99,7 +105,6 @@ fn of_string(key: &[u8], value: &[u8]) -> Result<FunctionAttributes> {
             | b"split-stack"
             | b"patchable-function"
             | b"function-instrument"
-            | b"xray-instruction-threshold"
             | b"no_caller_saved_registers"
             | b"no_callee_saved_registers"
             | b"zero-call-used-regs",

@@ -61,6 +61,10 @@ impl Translator<'_> {
         let [taken, other] = [0, 1].map(|index| self.head(self.body.block_operands(branch)[index]));
         let guess = |heuristics: &super::Heuristics| heuristics.of_branch(self.module, self.body, self.current, branch);
         let probability = self.heuristics.as_ref().map_or(Probability::HALF, guess);
+        if self.is_implicit_check(branch) {
+            let fork = Fork { taken, other, probability };
+            return self.branch_on(self.body.operand(branch, 0), fork, 0).map(|()| self.mark_implicit_check());
+        }
         let is_predictable = self.body.attachment(branch, llc_ir::AttachmentKind::UNPREDICTABLE).is_none();
         let depth = if self.heuristics.is_some() && is_predictable && taken != other { MAX_CONDITION_DEPTH } else { 0 };
         self.branch_on(self.body.operand(branch, 0), Fork { taken, other, probability }, depth)

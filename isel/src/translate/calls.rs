@@ -12,11 +12,11 @@ use super::{Flow, Translator};
 use crate::call::{Assigner, Assignment, Call, Convention, File, Parameter, StackArguments, Values, library_callee};
 
 /// A call's signature as its convention sees it.
-struct Shape {
-    convention: &'static Convention,
+pub(super) struct Shape {
+    pub convention: &'static Convention,
     is_variadic: bool,
-    results: Parameters,
-    returned: Option<Assignment>,
+    pub results: Parameters,
+    pub returned: Option<Assignment>,
 }
 
 impl Translator<'_> {
@@ -76,7 +76,7 @@ impl Translator<'_> {
         }
     }
 
-    fn check_call(&mut self, call: Value) -> Result<()> {
+    pub(super) fn check_call(&mut self, call: Value) -> Result<()> {
         let (module, body) = (self.module, self.body);
         if let Some(bundle) = body.call_site(call).bundles.first() {
             return Err(Error::unsupported(format_args!("the operand bundle \"{}\"", bundle.tag.escape_ascii())));
@@ -98,8 +98,12 @@ impl Translator<'_> {
     }
 
     fn shape(&self, call: Value) -> Result<Shape> {
+        let signature = self.module.types.as_function(self.body.call_site(call).function_type);
+        self.shape_as(call, signature.is_some_and(|it| it.is_variadic))
+    }
+
+    pub(super) fn shape_as(&self, call: Value, is_variadic: bool) -> Result<Shape> {
         let (site, function, target) = (self.body.call_site(call), &*self.builder.function, self.target);
-        let is_variadic = self.module.types.as_function(site.function_type).is_some_and(|it| it.is_variadic);
         let convention = convention_for(target, function, site.convention, is_variadic)?;
         let mut results = Parameters::new();
         let attributes = self.body.call_attributes(self.module, call).map(|list| &list.result);

@@ -16,6 +16,8 @@ impl Translator<'_> {
     pub(super) fn invoke(&mut self, invoke: Value) -> Result<()> {
         let [normal, pad] = [0, 1].map(|index| self.body.block_operands(invoke)[index]);
         let (intrinsic, assembly) = (self.body.intrinsic_of(self.module, invoke), self.body.inline_asm_of(invoke));
+        // A patch point unwinds as any call does.
+        let intrinsic = intrinsic.filter(|&it| it != Intrinsic::Patchpoint);
         if intrinsic.is_some_and(|it| it != Intrinsic::DoNothing) || assembly.is_some_and(|it| it.can_unwind) {
             return Err(Error::unsupported("an 'invoke' of an intrinsic or of inline assembly that unwinds"));
         }

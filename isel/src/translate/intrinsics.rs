@@ -1,6 +1,7 @@
 //! Calls to intrinsics: most are one generic instruction, and markers are none.
 
 use llc_ir::{Access, AttributeKind, Error, IntPredicate, Intrinsic, Result, Value};
+use llc_machine_ir::records::SledKind;
 use llc_machine_ir::{AccessFlags, Align, FunctionAttributes, Hints, Leaf, Opcode, Operand, SlotKind, Type, VReg, op};
 use smallvec::{SmallVec, smallvec};
 
@@ -39,6 +40,10 @@ impl Translator<'_> {
             Memcpy | MemcpyInline | Memmove | Memset | MemsetInline => {
                 self.block_operation(call, intrinsic).map(|()| Results::new())?
             }
+            StackMap => self.stack_map(call).map(|()| Results::new())?,
+            Patchpoint => return self.patch_point(call).map(|()| Flow::Continues),
+            XrayCustomEvent => self.xray_event(call, SledKind::CustomEvent).map(|()| Results::new())?,
+            XrayTypedEvent => self.xray_event(call, SledKind::TypedEvent).map(|()| Results::new())?,
             FpTruncRound => self.truncate_rounding(call, arguments)?,
             SinCosPi => self.one(arguments[0]).and_then(|angle| self.sine_and_cosine_of_half_turns(angle))?,
             EhTypeIdFor => smallvec![self.type_id(arguments[0])?],

@@ -21,7 +21,9 @@ mod machine_state;
 mod math;
 mod memory;
 mod probabilities;
+mod records;
 mod rounding;
+mod stack_maps;
 mod switch;
 mod values;
 mod variables;
@@ -29,8 +31,8 @@ mod variables;
 use cranelift_entity::SecondaryMap;
 use cranelift_entity::packed_option::PackedOption;
 use llc_ir::graph::Cfg;
-use llc_ir::{Body, Error, LocationId, Module, Operation, Result, UseCounts, Value};
-use llc_machine_ir::{Block, Inst, MachineFunction, Operand, Point, Stage, VReg, op};
+use llc_ir::{AttachmentKind, Body, Error, LocationId, Module, Operation, Result, UseCounts, Value};
+use llc_machine_ir::{Block, Inst, MachineFunction, Operand, Point, Slot, Stage, VReg, op};
 
 use self::entry::Signature;
 use self::probabilities::Heuristics;
@@ -79,6 +81,9 @@ struct Translator<'a> {
     frozen: Vec<VReg>,
     /// Worked out when an over-aligned `alloca` first needs to know.
     stack_pointer_moves: Option<bool>,
+    /// Where stack maps keep the values that they have no registers for.
+    stack_map_slot: Option<Slot>,
+    has_listed_instructions: bool,
 }
 
 /// Whether the rest of a block is still to be translated.
@@ -126,6 +131,8 @@ impl<'a> Translator<'a> {
             variables: variables::Index::default(),
             frozen: Vec::new(),
             stack_pointer_moves: None,
+            stack_map_slot: None,
+            has_listed_instructions: body.uses_attachment(AttachmentKind::PC_SECTIONS),
         };
         translator.enter(entry);
         Ok(translator)
@@ -157,7 +164,13 @@ impl<'a> Translator<'a> {
             if body.has_records() {
                 self.note_records(instruction);
             }
-            if self.instruction(instruction).map_err(|error| error.at(body.position(instruction)))? == Flow::Ended {
+            let sections =
+                self.has_listed_instructions.then(|| body.attachment(instruction, AttachmentKind::PC_SECTIONS));
+            let flow = match sections.flatten() {
+                Some(sections) => self.listed_instruction(instruction, sections),
+                None => self.instruction(instruction),
+            };
+            if flow.map_err(|error| error.at(body.position(instruction)))? == Flow::Ended {
                 break;
             }
         }

@@ -104,7 +104,7 @@ fn check_shared_opcode(function: &MachineFunction, inst: Inst) -> Finding {
         (op::INLINE_ASM, &[Imm(id), ..]) => (id as usize) < function.inline_assembly.len(),
         (op::COPY | op::SPILL | op::RELOAD | op::IMPLICIT_DEF | op::PHI | op::JUMP, _) => false,
         (op::LIFETIME_START | op::LIFETIME_END | op::UNWIND_STATE | op::INLINE_ASM, _) => false,
-        _ => true,
+        _ => crate::records::is_well_formed(function, inst),
     };
     require(is_well_formed, "the operands do not fit the opcode")?;
     if matches!(data.opcode(), op::COPY | op::PHI) {

@@ -8,7 +8,7 @@ use llc_machine_ir::{
     Analyses, Changed, FunctionAttributes, Inst, MachineFunction, Operand, Properties, Slot, SlotKind, Stage, Units,
 };
 
-use super::{FrameContents, FrameLowering, slots};
+use super::{FrameContents, FrameLowering, FramePlan, slots};
 
 static STACK_BYTES: Statistic = Statistic { pass: "prologepilog", description: "bytes of stack frames" };
 
@@ -34,7 +34,10 @@ pub fn run(function: &mut MachineFunction, analyses: &mut Analyses, target: &dyn
         plan.lower_adjustment(function, inst);
     }
     for (inst, index) in survey.slot_operands {
-        plan.address_slot(function, inst, index as usize)?;
+        match function.is_stack_map(inst) {
+            true => describe_slot(&*plan, function, inst, index as usize),
+            false => plan.address_slot(function, inst, index as usize)?,
+        }
     }
     if !function.debug.variables.is_empty() {
         for (slot, data) in function.frame.slots.iter().filter(|(_, data)| data.kind != SlotKind::Unused) {
@@ -43,6 +46,14 @@ pub fn run(function: &mut MachineFunction, analyses: &mut Analyses, target: &dyn
     }
     function.stage = Stage::Framed;
     Ok(Changed::Instructions | Changed::control_flow_if(function.block_count() != block_count))
+}
+
+/// A stack map only tells where a slot is, so any offset will do.
+fn describe_slot(plan: &dyn FramePlan, function: &mut MachineFunction, site: Inst, index: usize) {
+    let slot = function.operands(site)[index].as_slot().expect("the operand is a slot");
+    let (base, offset) = plan.locate(&function.frame.slots[slot]);
+    let offset = Operand::Imm(offset + function.imm(site, index + 1));
+    function.operands_mut(site)[index..index + 2].copy_from_slice(&[base.into(), offset]);
 }
 
 fn gather_contents(

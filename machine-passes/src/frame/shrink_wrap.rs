@@ -23,6 +23,8 @@ const MOST_ATTEMPTS: usize = 4;
 
 pub fn run(function: &mut MachineFunction, analyses: &mut Analyses, target: &dyn FrameLowering) -> Changed {
     let is_pinned = function.attributes.intersects(FunctionAttributes::CALLS_RETURNS_TWICE | FunctionAttributes::NAKED)
+        // A prologue between a check and its access would keep the two from becoming one.
+        || function.attributes.contains(FunctionAttributes::HAS_IMPLICIT_CHECKS)
         || function.frame.saves_all_registers
         || function.frame.popped_bytes > 0;
     if is_pinned || function.layout.len() == 1 {

@@ -55,6 +55,7 @@ fn return_directly(function: &mut MachineFunction, jump: Inst, target: Block) ->
     };
     let is_replaced = function[target].predecessors().len() > 1
         && !function[exit].has(Properties::UNIQUE)
+        && !function[jump].has(Properties::IMPLICIT_CHECK)
         && !is_crowded(function, target)
         && is_only_way(function, jump, target);
     if is_replaced {

@@ -37,6 +37,7 @@ impl Reader<'_> {
             has_calls: fields.switch("hasCalls")?,
             saves_all_registers: fields.switch("savesAllRegisters")?,
             popped_bytes: fields.number("poppedBytes")?,
+            recorded_argument_bytes: fields.number("recordedArgumentBytes")?,
             prologue_block: fields.optional("savePoint", |cursor| self.former_block(cursor))?,
             unwind_states: PrimaryMap::new(),
             size: fields.number("stackSize")?,

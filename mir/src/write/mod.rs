@@ -147,6 +147,7 @@ impl Writer<'_> {
             has_calls,
             saves_all_registers,
             popped_bytes,
+            recorded_argument_bytes,
             prologue_block,
             unwind_states,
             size,
@@ -158,6 +159,7 @@ impl Writer<'_> {
             ("needsFramePointer", needs_frame_pointer),
             ("savesAllRegisters", saves_all_registers),
             ("poppedBytes", popped_bytes),
+            ("recordedArgumentBytes", recorded_argument_bytes),
             ("outgoing", &outgoing.map(quoted).unwrap_or_default()),
             ("savePoint", &prologue_block.map(block_name).map(quoted).unwrap_or_default()),
         ]);

@@ -12,6 +12,7 @@ mod legality;
 pub mod opcodes;
 mod outlining;
 pub mod peephole;
+mod records;
 pub mod registers;
 mod select;
 pub mod shift;

@@ -3,6 +3,7 @@
 //! The link register is both destroyed by a call and kept by a function, which is what gets it saved.
 
 use llc_ir::{CallingConvention, Error, Result};
+use llc_isel::PatchRegisters;
 use llc_isel::call::{Convention, StackArguments};
 use llc_machine_ir::{PhysReg, Units};
 
@@ -75,6 +76,9 @@ const VECTOR: Convention = Convention { callee_saved: with(STANDARD.callee_saved
 /// Windows keeps the address of a thread's data in x18. Its variadic functions take their arguments in another way.
 const WINDOWS: Convention =
     Convention { callee_saved: with(STANDARD.callee_saved, &[PLATFORM]), allows_variadic: false, ..STANDARD };
+
+pub const PATCH_REGISTERS: PatchRegisters =
+    PatchRegisters { scratch: &[X[17], LINK], clobbers: &units_of(&[SCRATCH, X[17], LINK]) };
 
 pub fn named(convention: CallingConvention) -> Result<&'static Convention> {
     Ok(match convention {

@@ -8,7 +8,7 @@ mod variadic;
 
 use llc_ir::{CallingConvention, Intrinsic, Result};
 use llc_isel::call::{Convention, Passing, Usage};
-use llc_isel::{Abi, Builder, Constraint, Results, VariadicFrame};
+use llc_isel::{Abi, Builder, Constraint, PatchRegisters, Results, VariadicFrame};
 use llc_machine_ir::{MachineFunction, Operand, PhysReg, Slot, Type, VReg, op};
 
 use crate::{AArch64, features, opcodes};
@@ -25,6 +25,10 @@ impl Abi for AArch64 {
     /// There is one width of vector register, so every type goes as other compilers pass it.
     fn check_public_type(&self, _: &MachineFunction, _: Type) -> Result<()> {
         Ok(())
+    }
+
+    fn patch_registers(&self) -> PatchRegisters {
+        conventions::PATCH_REGISTERS
     }
 
     fn has_vector_registers(&self, function: &MachineFunction) -> bool {

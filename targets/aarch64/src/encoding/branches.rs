@@ -5,10 +5,11 @@
 
 use cranelift_entity::SecondaryMap;
 use llc_ir::{Block, GlobalId};
+use llc_machine_ir::records::StackMap;
 use llc_machine_ir::{InlineAssemblyId, Inst, MachineFunction, Properties, op};
 
 use super::form::Form;
-use super::sequences;
+use super::{patches, sequences};
 use crate::opcodes::{TBNZ_W, TBNZ_X, TBZ_W, TBZ_X};
 
 /// Beyond the reach of any conditional branch.
@@ -50,6 +51,8 @@ fn most_bytes(function: &MachineFunction, inst: Inst) -> u64 {
             let id = InlineAssemblyId::from_u32(function.imm(inst, 0) as u32);
             assembly_bytes(&String::from_utf8_lossy(&function.inline_assembly[id].template))
         }
+        op::STACKMAP | op::PATCHPOINT => StackMap::of(function, inst).map_or(0, |site| site.bytes.into()),
+        op::XRAY_SLED => patches::MOST_SLED_BYTES,
         _ if data.has(Properties::META) => 0,
         opcode if opcode != op::JUMP && Form::of(opcode).is_none() => sequences::most_bytes(opcode),
         _ if data.has(Properties::TERMINATOR) && !data.has(Properties::BARRIER) => 8,

@@ -13,6 +13,7 @@ mod loops;
 pub(crate) mod lower;
 pub(crate) mod names;
 mod output;
+mod patches;
 mod print;
 pub(crate) mod sequences;
 #[cfg(test)]

@@ -66,6 +66,6 @@ impl Sequence<'_, '_> {
 }
 
 /// An operand that stands for the symbol of a sequence.
-fn placeholder(reference: Reference) -> Operand {
+pub(super) fn placeholder(reference: Reference) -> Operand {
     Operand::Symbol(SymbolRef::new(Symbol::External(NameId::from_u32(0)), reference))
 }

@@ -1,7 +1,8 @@
 //! One worker's writer of instructions.
 
-use llc_emit::{InstructionWriter, Parser, Stream, TemplateOperand};
+use llc_emit::{InstructionWriter, Label, Parser, Stream, TemplateOperand, Value};
 use llc_ir::Result;
+use llc_machine_ir::records::SledKind;
 use llc_machine_ir::{Inst, MachineFunction, Opcode, Operand, Reference, SymbolRef, op};
 use smallvec::SmallVec;
 
@@ -93,6 +94,26 @@ impl InstructionWriter for Writer {
             }
             opcode => self.put(function, opcode, function.operands(inst), stream),
         }
+    }
+
+    fn write_patchable_call(
+        &mut self,
+        function: &MachineFunction,
+        callee: Operand,
+        stream: &mut Stream,
+    ) -> Result<u32> {
+        let symbol = stream.operand_value(function, callee);
+        Sequence { output: &mut self.output, stream, symbol }.patchable_call(callee)
+    }
+
+    fn write_sled(
+        &mut self,
+        function: &MachineFunction,
+        sled: Inst,
+        kind: SledKind,
+        stream: &mut Stream,
+    ) -> Result<Label> {
+        Sequence { output: &mut self.output, stream, symbol: Value::default() }.sled(function, sled, kind)
     }
 
     fn spell_operand(&mut self, operand: TemplateOperand, stream: &mut Stream, text: &mut String) -> Result<()> {

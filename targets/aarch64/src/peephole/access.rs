@@ -35,6 +35,11 @@ pub static FORMS: [Forms; 12] = [
     forms(LDPSW, LDPSW_PRE, LDPSW_POST, None),
 ];
 
+/// Whether this is a load or a store whose last operands are a base, which stays as it is, and an offset.
+pub fn has_base_and_offset(opcode: Opcode) -> bool {
+    FORMS.iter().any(|forms| forms.plain.shape_of(opcode).is_some())
+}
+
 /// The accesses to lists of vectors, each with the form that steps its base.
 pub static LISTS: [(Family, Family); 15] = [
     (LD2, LD2_POST),

@@ -1,6 +1,7 @@
 //! The calling conventions, as data. Each interoperates with LLVM's of the same name.
 
 use llc_ir::{CallingConvention, Error, Result};
+use llc_isel::PatchRegisters;
 use llc_isel::call::{Convention, StackArguments};
 use llc_machine_ir::{MachineFunction, PhysReg, Units};
 
@@ -94,6 +95,10 @@ const WINDOWS: Convention = Convention {
 /// With AVX, a caller may hold more in a vector register than the callee keeps.
 const WINDOWS_WITH_AVX: Convention = Convention { clobbers: &all_but(WINDOWS_GENERAL_SAVED), ..WINDOWS };
 const PRESERVE_ALL_WITH_AVX: Convention = Convention { clobbers: PRESERVE_MOST.clobbers, ..PRESERVE_ALL };
+
+/// No value stays on the x87 stack across a call of any kind.
+pub const PATCH_REGISTERS: PatchRegisters =
+    PatchRegisters { scratch: &[R11], clobbers: &both(units_of(&[R11]), units_of(&FP)) };
 
 pub fn named(function: &MachineFunction, convention: CallingConvention) -> Result<&'static Convention> {
     use CallingConvention as Named;

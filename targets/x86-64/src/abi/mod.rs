@@ -8,7 +8,7 @@ mod variadic;
 
 use llc_ir::{CallingConvention, Intrinsic, Result};
 use llc_isel::call::{Convention, Passing, Usage};
-use llc_isel::{Abi, Builder, Constraint, Results, VariadicFrame};
+use llc_isel::{Abi, Builder, Constraint, PatchRegisters, Results, VariadicFrame};
 use llc_machine_ir::{MachineFunction, Operand, PhysReg, Slot, Type, VReg};
 
 use crate::{X86_64, features, opcodes};
@@ -24,6 +24,10 @@ impl Abi for X86_64 {
 
     fn check_public_type(&self, function: &MachineFunction, ty: Type) -> Result<()> {
         passing::check_public(function, ty)
+    }
+
+    fn patch_registers(&self) -> PatchRegisters {
+        conventions::PATCH_REGISTERS
     }
 
     fn has_vector_registers(&self, function: &MachineFunction) -> bool {

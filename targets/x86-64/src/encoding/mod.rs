@@ -11,6 +11,7 @@ pub(crate) mod instruction;
 mod lower;
 pub(crate) mod names;
 mod output;
+mod patches;
 mod print;
 pub(crate) mod shape;
 #[cfg(test)]

@@ -2,6 +2,7 @@
 
 use llc_emit::{InstructionWriter, Label, Options, Parser, Stream, TemplateOperand, Value};
 use llc_ir::Result;
+use llc_machine_ir::records::SledKind;
 use llc_machine_ir::{Inst, MachineFunction, Operand, Properties};
 
 use super::encode::Encoder;
@@ -9,6 +10,7 @@ use super::form::{self, FORMS};
 use super::instruction::{Argument, Base, Instruction, Prefixes, Register};
 use super::lower::{lower, value_of};
 use super::output::Output;
+use super::patches;
 use super::shape::Class;
 use crate::assembler::{self, Assembler};
 use crate::features;
@@ -76,6 +78,19 @@ impl InstructionWriter for Writer {
             self.instruction.prefixes |= Prefixes::NOTRACK;
         }
         self.output.put(&self.instruction, stream)
+    }
+
+    fn write_patchable_call(
+        &mut self,
+        function: &MachineFunction,
+        callee: Operand,
+        stream: &mut Stream,
+    ) -> Result<u32> {
+        patches::call(&mut self.output, function, callee, stream)
+    }
+
+    fn write_sled(&mut self, _: &MachineFunction, _: Inst, kind: SledKind, stream: &mut Stream) -> Result<Label> {
+        patches::sled(&mut self.output, kind, stream)
     }
 
     fn spell_operand(&mut self, operand: TemplateOperand, stream: &mut Stream, text: &mut String) -> Result<()> {
