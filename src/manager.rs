@@ -414,6 +414,10 @@ impl Unit<'_> {
         self.intervals.as_ref().map(|it| it.listing(&self.function)).unwrap_or_default()
     }
 
+    pub fn drop_redundant_records(&mut self) -> Result<Changed> {
+        Ok(llc_machine_passes::debug::repeats::run(&mut self.function, self.body.metadata(self.module)))
+    }
+
     pub fn encode(&mut self) -> Result<Changed> {
         self.emitter.encode(&mut self.function, &self.body)?;
         Ok(Changed::Nothing)

@@ -112,8 +112,10 @@ static PIPELINE: &[Row] = pipeline! {
     pass("instruction-select|x86-isel|aarch64-isel", "InstructionSelect", ALL, Classified => Selected, isel::select::run(target));
     pass("finalize-isel", "Finalize ISel and expand pseudo-instructions", ALL, Selected, isel::finalize::run(target));
 
+    on_request("early-tailduplication", "Early Tail Duplication", O1..=O3, Selected, ssa::tail_duplication::run);
     pass("opt-phis", "Optimize machine instruction PHIs", O1..=O3, Selected, ssa::phis::run);
     pass("stack-coloring", "Merge disjoint stack slots", O1..=O3, Selected, ssa::stack_coloring::run);
+    on_request("localstackalloc", "Local Stack Slot Allocation", O1..=O3, Selected, ssa::base_registers::run(target));
     pass("early-machinelicm", "Early Machine Loop Invariant Code Motion", O1..=O3, Selected, ssa::hoisting::run);
     pass("machine-cse", "Machine Common Subexpression Elimination", O1..=O3, Selected, ssa::common_subexpressions::run);
     pass("machine-sink", "Machine code sinking", O1..=O3, Selected, ssa::sinking::run);
@@ -121,6 +123,8 @@ static PIPELINE: &[Row] = pipeline! {
     slot(BeforeAllocation);
     on_request("detect-dead-lanes", "Detect Dead Lanes", ALL, Selected, regalloc::dead_lanes::run);
     pass("dead-mi-elimination", "Remove dead machine instructions", O1..=O3, Selected, ssa::dead_code::run);
+    on_request("removeredundantdebugvalues", "Remove Redundant DEBUG_VALUE analysis", O1..=O3, Selected,
+        Unit::drop_redundant_records);
 
     on_request("reg-usage-propagation", "Register Usage Information Propagation", ALL, Selected, Unit::propagate_usage);
     on_request("processimpdefs", "Process Implicit Definitions", ALL, Selected, regalloc::undefined::run);
@@ -155,6 +159,7 @@ static PIPELINE: &[Row] = pipeline! {
     pass("postrapseudos", "Post-RA pseudo instruction expansion pass", ALL, Framed => Expanded,
         frame::pseudos::run(target));
     pass("block-placement", "Branch Probability Basic Block Placement", O1..=O3, Expanded, layout::placement::run);
+    on_request("block-placement-stats", "Basic Block Placement Stats", O1..=O3, Expanded, layout::statistics::run);
     slot(AfterPlacement);
     pass("xray-instrumentation", "Insert XRay ops", ALL, Expanded, records::xray::run(module, target));
     pass("patchable-function", "Implement the 'patchable-function' attribute", ALL, Expanded,

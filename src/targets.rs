@@ -9,14 +9,15 @@ use llc_machine_ir::features::FeatureTable;
 use llc_machine_passes::frame::FrameLowering;
 use llc_machine_passes::module::outliner::Outlining;
 use llc_machine_passes::records::Recording;
+use llc_machine_passes::ssa::base_registers::SlotBases;
 
 use crate::options::{Options, suggestion};
 use crate::passes::{self, Pass, Slot};
 
 /// All that the stages of the pipeline ask of a target.
-pub trait Backend: Selection + FrameLowering + Outlining + Recording + Emission {}
+pub trait Backend: Selection + FrameLowering + Outlining + Recording + SlotBases + Emission {}
 
-impl<T: Selection + FrameLowering + Outlining + Recording + Emission> Backend for T {}
+impl<T: Selection + FrameLowering + Outlining + Recording + SlotBases + Emission> Backend for T {}
 
 pub struct Architecture {
     /// Its names for `-march` and in triples.

@@ -6,4 +6,5 @@
 pub mod events;
 mod facts;
 mod relevance;
+pub mod repeats;
 pub mod spans;

@@ -2,7 +2,7 @@
 //!
 //! A forward data-flow analysis: a definition puts a value in a register, copies, spills and reloads spread it, and a
 //! record makes a variable share its places. At a join, what holds on every way in is kept. A variable stays in one place
-//! for as long as it can, so that no span only repeats another (`removeredundantdebugvalues`).
+//! for as long as it can, so that no span only repeats another.
 
 use cranelift_entity::{EntitySet, SecondaryMap};
 use llc_ir::{LocationId, Statistic};

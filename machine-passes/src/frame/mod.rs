@@ -7,7 +7,7 @@ pub mod copy_sinking;
 pub mod prologue_epilogue;
 pub mod pseudos;
 pub mod shrink_wrap;
-mod slots;
+pub(crate) mod slots;
 pub mod unwind;
 
 use llc_ir::Result;

@@ -12,7 +12,7 @@ use llc_machine_ir::{Align, Frame, Slot, SlotKind};
 const LARGEST_FRAME: u64 = 1 << 56;
 
 /// Sets the offset of every slot that is used, and returns the size and the alignment of the whole area.
-pub(super) fn place(frame: &mut Frame, uses: &SecondaryMap<Slot, u32>, is_from_above: bool) -> Result<(u64, Align)> {
+pub(crate) fn place(frame: &mut Frame, uses: &SecondaryMap<Slot, u32>, is_from_above: bool) -> Result<(u64, Align)> {
     let mut order = Vec::with_capacity(frame.slots.len());
     for (slot, data) in frame.slots.iter_mut() {
         let layer: u8 = match data.kind {

@@ -4,6 +4,7 @@ pub mod branch_folding;
 pub mod placement;
 mod rotation;
 mod shortcuts;
+pub mod statistics;
 pub mod tail_duplication;
 mod tail_merging;
 
@@ -27,7 +28,7 @@ fn final_jump(function: &MachineFunction, block: Block) -> Option<(Inst, Block)>
 }
 
 /// The same, if there is no other way out of the block.
-fn sole_jump(function: &MachineFunction, block: Block) -> Option<(Inst, Block)> {
+pub(crate) fn sole_jump(function: &MachineFunction, block: Block) -> Option<(Inst, Block)> {
     let (jump, target) = final_jump(function, block)?;
     let is_alone = function[jump].previous().is_none_or(|previous| !function[previous].has(Properties::TERMINATOR));
     matches!(function[block].successors(), [edge] if is_alone && edge.kind == EdgeKind::Branch)
@@ -45,7 +46,7 @@ fn last_conditional(function: &MachineFunction, jump: Inst) -> Option<(Inst, usi
 }
 
 /// Whether the block ends in a computed `goto`.
-fn is_dispatch(function: &MachineFunction, block: Block) -> bool {
+pub(crate) fn is_dispatch(function: &MachineFunction, block: Block) -> bool {
     function[block].last().is_some_and(|last| function[last].has(Properties::INDIRECT))
         && function[block].successors().first().is_some_and(|edge| edge.kind == EdgeKind::Indirect)
 }

@@ -12,7 +12,8 @@
 ; CHECK-LABEL: instructions:
 ; CHECK: [[FENCE:.Ltmp\w+]]:
 ; CHECK-NEXT: mfence
-; CHECK: [[CALL:.Ltmp\w+]]:
+; CHECK: movl $1, %edi
+; CHECK-NEXT: [[CALL:.Ltmp\w+]]:
 ; CHECK-NEXT: callq arguments_in_registers
 ; CHECK: .section first,"awo"
 ; CHECK: .long [[FENCE]]-

@@ -54,7 +54,7 @@
 ; EXIT: 1
 ; CHECK: the patch point has fewer arguments than it states
 
-; RUN: sed 's/ptr null, i32 1/ptr %slot, i32 1/' %s | llc-rs -mtriple=x86_64
+; RUN: sed 's/ptr null, i32 1/ptr %''slot, i32 1/' %s | llc-rs -mtriple=x86_64
 ; EXIT: 1
 ; CHECK: the callee of a patch point must be a number, a symbol or null
 

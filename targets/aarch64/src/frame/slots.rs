@@ -1,11 +1,13 @@
 //! Turns slots into addresses.
 
 use llc_ir::{Error, Result};
-use llc_machine_ir::{Inst, MachineFunction, Operand, PhysReg, Point, SlotData, SlotKind, op};
+use llc_machine_ir::{Inst, MachineFunction, Operand, PhysReg, Point, Slot, SlotData, SlotKind, VReg, op};
+use llc_machine_passes::ssa::base_registers::SlotBases;
 
 use super::{NEAR, PAGE, Plan, add_offset, pseudos};
+use crate::AArch64;
 use crate::opcodes::{ADD_SLOT, takes_number};
-use crate::registers::{FRAME_POINTER, SCRATCH, SP, units_of};
+use crate::registers::{FRAME_POINTER, GPR64, SCRATCH, SP, units_of};
 
 pub fn address(plan: &Plan, function: &mut MachineFunction, inst: Inst, index: usize) -> Result<()> {
     let slot = function.operands(inst)[index].as_slot().expect("the operand is a slot");
@@ -67,4 +69,21 @@ pub fn locate(plan: &Plan, slot: &SlotData, offset: i64) -> [Option<(PhysReg, i6
         by_stack.then_some((SP, height)),
         (by_frame && plan.has_frame_pointer).then_some((FRAME_POINTER, height - plan.slot_bytes)),
     ]
+}
+
+/// Each far access takes an addition of its own.
+impl SlotBases for AArch64 {
+    fn is_near(&self, function: &MachineFunction, access: Inst, index: usize, offset: i64) -> bool {
+        takes_number(function[access].opcode(), index + 1, offset)
+    }
+
+    fn accesses_worth_a_base(&self) -> usize {
+        2
+    }
+
+    fn insert_slot_address(&self, function: &mut MachineFunction, point: Point, slot: Slot, offset: i64) -> VReg {
+        let result = function.new_vreg(GPR64);
+        function.insert(point, ADD_SLOT, &[result.into(), Operand::Slot(slot), Operand::Imm(offset)]);
+        result
+    }
 }

@@ -1,12 +1,15 @@
 //! Turns slots into addresses.
 
 use llc_ir::{Error, Result};
-use llc_machine_ir::{Inst, MachineFunction, Operand, PhysReg, Point, Properties, SlotData, SlotKind, Units};
+use llc_machine_ir::{
+    Inst, MachineFunction, Operand, PhysReg, Point, Properties, Slot, SlotData, SlotKind, Units, VReg,
+};
+use llc_machine_passes::ssa::base_registers::SlotBases;
 
 use super::{FrameCode, Plan, TEMPORARIES, WORD};
 use crate::address::Address;
-use crate::opcodes;
-use crate::registers::{RSP, units_of};
+use crate::registers::{GR64, RSP, units_of};
+use crate::{X86_64, opcodes};
 
 pub fn address(plan: &Plan, function: &mut MachineFunction, inst: Inst, index: usize) -> Result<()> {
     let slot = function.operands(inst)[index].as_slot().expect("the operand is a slot");
@@ -65,4 +68,21 @@ fn is_scratch_reload(plan: &Plan, function: &MachineFunction, inst: Inst) -> boo
     function[inst].opcode() == opcodes::MOV_R64_M64
         && plan.scratch_depth.map(|depth| plan.address_at_depth(depth))
             == Some(Address::from_operands(&function.operands(inst)[1..]))
+}
+
+/// A displacement of one byte saves three, and a `lea` takes eight.
+impl SlotBases for X86_64 {
+    fn is_near(&self, _: &MachineFunction, _: Inst, _: usize, offset: i64) -> bool {
+        i8::try_from(offset).is_ok()
+    }
+
+    fn accesses_worth_a_base(&self) -> usize {
+        3
+    }
+
+    fn insert_slot_address(&self, function: &mut MachineFunction, point: Point, slot: Slot, offset: i64) -> VReg {
+        let (result, address) = (function.new_vreg(GR64), Address::slot(slot, offset as i32).operands());
+        function.insert(point, opcodes::LEA_R64_M, &[&[result.into()], &address[..]].concat());
+        result
+    }
 }
