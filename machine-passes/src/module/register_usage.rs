@@ -54,7 +54,9 @@ pub fn collect(
 fn writes(function: &MachineFunction, inst: Inst, target: &dyn HiddenWrites, usage_of: UsageOf) -> Units {
     let data = &function[inst];
     // Assembly also stands for what tracers patch in at run time, and that follows only the calling convention.
-    if data.opcode() == op::INLINE_ASM || function.attributes.contains(FunctionAttributes::NAKED) {
+    if matches!(data.opcode(), op::INLINE_ASM | op::XRAY_SLED)
+        || function.attributes.contains(FunctionAttributes::NAKED)
+    {
         return !Units::NONE;
     }
     let is_tail_call = data.has(Properties::RETURN) && data.has(Properties::SIDE_EFFECTS);

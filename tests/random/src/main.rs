@@ -29,7 +29,8 @@ const DEFAULT_FLAGS: [&str; 5] = [
     "-O0",
     "-O3",
     "-O2 -minimal-limits -relocation-model=static",
-    "-O2 -enable-ipra -enable-machine-outliner -enable-pass=machinelicm,machine-latecleanup",
+    "-O2 -enable-ipra -enable-machine-outliner -enable-pass=machinelicm,machine-latecleanup \
+     -enable-pass=early-tailduplication,localstackalloc",
     "-O2 -regalloc=other",
 ];
 

@@ -4,8 +4,9 @@
 ; CHECK: 2 removeredundantdebugvalues - records removed
 
 ; A debugger is told the same.
-; SETUP: llc-rs %s -mtriple=x86_64 -o all.s
-; RUN: llc-rs %s -mtriple=x86_64 -enable-pass=removeredundantdebugvalues -o - | cmp - all.s && echo same
+; SETUP: (sed 's/!DIExpression()/!8/' %s && echo '!8 = !DIExpression()') > shared.ll
+; SETUP: llc-rs shared.ll -mtriple=x86_64 -o all.s
+; RUN: llc-rs shared.ll -mtriple=x86_64 -enable-pass=removeredundantdebugvalues -o - | cmp - all.s && echo same
 ; CHECK: same
 
 declare void @step()

@@ -106,6 +106,7 @@ impl Text {
 fn is_understood(function: &MachineFunction) -> bool {
     !function.attributes.intersects(FunctionAttributes::NAKED | FunctionAttributes::CALLS_RETURNS_TWICE)
         && !function.options.code_model.is_large()
+        && !function.has_records()
         && function.all_insts().all(|inst| function[inst].opcode() != op::INLINE_ASM)
 }
 
