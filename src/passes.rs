@@ -13,7 +13,7 @@ use llc_ir_passes::codegen as ir;
 use llc_isel as isel;
 use llc_machine_ir::OptLevel::{self, O0, O1, O3};
 use llc_machine_ir::{Options, RegisterAllocator, Stage};
-use llc_machine_passes::{debug, entry, frame, late, layout, records, ssa};
+use llc_machine_passes::{debug, entry, frame, late, layout, records, schedule, ssa};
 use llc_mir::Keyword;
 use llc_regalloc as regalloc;
 use llc_x86_64 as x86;
@@ -116,6 +116,8 @@ static PIPELINE: &[Row] = pipeline! {
     pass("opt-phis", "Optimize machine instruction PHIs", O1..=O3, Selected, ssa::phis::run);
     pass("stack-coloring", "Merge disjoint stack slots", O1..=O3, Selected, ssa::stack_coloring::run);
     on_request("localstackalloc", "Local Stack Slot Allocation", O1..=O3, Selected, ssa::base_registers::run(target));
+    on_request("early-ifcvt", "Early If-Conversion", O1..=O3, Selected, ssa::if_conversion::run(target));
+    on_request("machine-combiner", "Machine InstCombiner", O1..=O3, Selected, ssa::combining::run(target));
     pass("early-machinelicm", "Early Machine Loop Invariant Code Motion", O1..=O3, Selected, ssa::hoisting::run);
     pass("machine-cse", "Machine Common Subexpression Elimination", O1..=O3, Selected, ssa::common_subexpressions::run);
     pass("machine-sink", "Machine code sinking", O1..=O3, Selected, ssa::sinking::run);
@@ -123,6 +125,7 @@ static PIPELINE: &[Row] = pipeline! {
     slot(BeforeAllocation);
     on_request("detect-dead-lanes", "Detect Dead Lanes", ALL, Selected, regalloc::dead_lanes::run);
     pass("dead-mi-elimination", "Remove dead machine instructions", O1..=O3, Selected, ssa::dead_code::run);
+    on_request("lrshrink", "Live Range Shrink", O1..=O3, Selected, ssa::range_shrinking::run);
     on_request("removeredundantdebugvalues", "Remove Redundant DEBUG_VALUE analysis", O1..=O3, Selected,
         Unit::drop_redundant_records);
 
@@ -136,6 +139,7 @@ static PIPELINE: &[Row] = pipeline! {
     pass("register-coalescer|simple-register-coalescing", "Register Coalescer", O1..=O3, Tied, Unit::coalesce);
     on_request("rename-independent-subregs", "Rename Disconnected Subregister Components", ALL, Tied,
         regalloc::webs::run);
+    on_request("machine-scheduler", "Machine Instruction Scheduler", O1..=O3, Tied, schedule::before_allocation(target));
     allocator(Fast, "regallocfast|ra-fast", "Fast Register Allocator", ALL, Tied => Allocated, regalloc::fast::run);
     allocator(Basic, "regallocbasic|ra-basic", "Basic Register Allocator", ALL, Tied => Assigned, regalloc::basic::run);
     allocator(Greedy, "greedy|ra-greedy", "Greedy Register Allocator", ALL, Tied => Assigned, regalloc::greedy::run);
@@ -149,6 +153,11 @@ static PIPELINE: &[Row] = pipeline! {
     slot(AfterAllocation);
 
     pass("postra-machine-sink", "PostRA Machine Sink", O1..=O3, Allocated, frame::copy_sinking::run);
+    on_request("post-RA-sched", "Post RA list latency scheduler", O1..=O3, Allocated,
+        schedule::with_renaming(target));
+    on_request("postmisched", "PostRA Machine Instruction Scheduler", O1..=O3, Allocated,
+        schedule::after_allocation(target));
+    on_request("break-false-deps", "BreakFalseDeps", O1..=O3, Allocated, schedule::false_dependences::run(target));
     pass("livedebugvalues", "Live DEBUG_VALUE analysis", ALL, Allocated, debug::spans::run);
     pass("shrink-wrap", "Shrink Wrapping analysis", O1..=O3, Allocated, frame::shrink_wrap::run(target));
     pass("prologepilog", "Prologue/Epilogue Insertion & Frame Finalization", ALL, Allocated => Framed,

@@ -96,6 +96,8 @@ impl<'a> Settings<'a> {
         let mut options = self.defaults;
         let cpu = attributes.string("target-cpu").filter(|cpu| !cpu.is_empty()).unwrap_or(self.cpu);
         options.features = self.features_of(cpu, attributes.string("target-features").unwrap_or(""))?;
+        let tuned_for = attributes.string("tune-cpu").filter(|cpu| !cpu.is_empty()).unwrap_or(cpu);
+        options.processor = (self.architecture.processor)(tuned_for);
         if let Some(value) = attributes.string("frame-pointer") {
             let invalid = |reason| Error::new(format!("for the attribute \"frame-pointer\": {reason}"));
             options.frame_pointer = one_of(value, FRAME_POINTERS).map_err(invalid)?;

@@ -6,18 +6,20 @@ use llc_isel::Selection;
 use llc_machine_ir::CodeModel;
 use llc_machine_ir::Features;
 use llc_machine_ir::features::FeatureTable;
+use llc_machine_ir::processor::Processor;
 use llc_machine_passes::frame::FrameLowering;
 use llc_machine_passes::module::outliner::Outlining;
 use llc_machine_passes::records::Recording;
 use llc_machine_passes::ssa::base_registers::SlotBases;
+use llc_machine_passes::tuning::Tuning;
 
 use crate::options::{Options, suggestion};
 use crate::passes::{self, Pass, Slot};
 
 /// All that the stages of the pipeline ask of a target.
-pub trait Backend: Selection + FrameLowering + Outlining + Recording + SlotBases + Emission {}
+pub trait Backend: Selection + FrameLowering + Outlining + Recording + SlotBases + Tuning + Emission {}
 
-impl<T: Selection + FrameLowering + Outlining + Recording + SlotBases + Emission> Backend for T {}
+impl<T: Selection + FrameLowering + Outlining + Recording + SlotBases + Tuning + Emission> Backend for T {}
 
 pub struct Architecture {
     /// Its names for `-march` and in triples.
@@ -31,6 +33,8 @@ pub struct Architecture {
     pub passes: &'static [(Slot, Pass)],
     pub target_info: fn(Features) -> Box<dyn TargetInfo>,
     pub features: &'static FeatureTable,
+    /// The latency model for a processor's name, unless that is the generic one.
+    pub processor: fn(&str) -> Option<&'static Processor>,
 }
 
 pub static ARCHITECTURES: &[Architecture] = &[
@@ -47,6 +51,7 @@ pub static ARCHITECTURES: &[Architecture] = &[
         passes: passes::X86_64,
         target_info: |features| Box::new(llc_x86_64::Subtarget { features }),
         features: &llc_x86_64::features::TABLE,
+        processor: llc_x86_64::tuning::processor,
     },
     Architecture {
         names: &["aarch64", "arm64"],
@@ -63,6 +68,7 @@ pub static ARCHITECTURES: &[Architecture] = &[
         passes: passes::AARCH64,
         target_info: |features| Box::new(llc_aarch64::Subtarget { features }),
         features: &llc_aarch64::features::TABLE,
+        processor: llc_aarch64::tuning::processor,
     },
 ];
 

@@ -33,6 +33,7 @@ mod operand;
 mod options;
 mod patch_area;
 mod print;
+pub mod processor;
 pub mod records;
 mod register;
 mod symbol;
@@ -52,7 +53,9 @@ pub use llc_ir::{Align, Block, Changed, Type};
 pub use memory::{AccessFlags, AccessId, MemoryAccess, MemoryObject};
 pub use opcode::{Opcode, OpcodeInfo, OperandInfo, Properties};
 pub use operand::{Operand, RegOperand, Role};
-pub use options::{CodeModel, Features, FramePointer, OptLevel, Options, RegisterAllocator, RelocationModel};
+pub use options::{
+    AntiDependences, CodeModel, Features, FramePointer, OptLevel, Options, RegisterAllocator, RelocationModel,
+};
 pub use patch_area::PatchArea;
 pub use print::{CodeText, Exact, FunctionText, spell_name};
 pub use register::{Bank, ClassId, PhysReg, PhysRegInfo, Reg, RegisterClass, RegisterInfo, Units, VReg};

@@ -1,5 +1,6 @@
 //! Opcodes, and the row of the instruction table that states what is known of each.
 
+use crate::processor::Work;
 use crate::{Bank, Features, PhysReg};
 
 /// One of the [shared opcodes](crate::op) or, from [`Opcode::FIRST_TARGET`] on, one of a target's.
@@ -106,6 +107,7 @@ pub struct OpcodeInfo {
     pub features: Features,
     /// Cycles until the result is ready, on a typical core.
     pub latency: u8,
+    pub work: Work,
     /// How many bytes the memory operand reads or writes.
     pub memory_bytes: u16,
 }
@@ -122,6 +124,7 @@ impl OpcodeInfo {
             properties,
             features,
             latency: 1,
+            work: Work::Integer,
             memory_bytes: 0,
         }
     }

@@ -4,6 +4,8 @@ use std::ops::{BitOr, BitOrAssign};
 
 use llc_ir::{Global, Limits, Module};
 
+use crate::processor::Processor;
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum OptLevel {
     O0,
@@ -73,6 +75,16 @@ pub enum RegisterAllocator {
     Ion,
 }
 
+/// Which registers `post-RA-sched` may rename, so that a later write to one need not wait.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum AntiDependences {
+    None,
+    /// Those that lengthen the critical path.
+    #[default]
+    Critical,
+    All,
+}
+
 /// A set of a target's instruction-set extensions. The target names the bits.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Features(pub u128);
@@ -112,6 +124,9 @@ impl BitOrAssign for Features {
 pub struct Options {
     pub level: OptLevel,
     pub features: Features,
+    /// The core to tune for, unless that is the generic one.
+    pub processor: Option<&'static Processor>,
+    pub broken_anti_dependences: AntiDependences,
     pub relocation_model: RelocationModel,
     pub code_model: CodeModel,
     pub frame_pointer: FramePointer,

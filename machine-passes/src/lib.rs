@@ -9,4 +9,6 @@ pub mod late;
 pub mod layout;
 pub mod module;
 pub mod records;
+pub mod schedule;
 pub mod ssa;
+pub mod tuning;

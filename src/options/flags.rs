@@ -2,7 +2,7 @@
 
 use llc_emit::FileType;
 use llc_ir::Limits;
-use llc_machine_ir::{FramePointer, OptLevel, RegisterAllocator, RelocationModel};
+use llc_machine_ir::{AntiDependences, FramePointer, OptLevel, RegisterAllocator, RelocationModel};
 use regex_lite::Regex;
 
 use super::parse::Action::{File, Optional, Prefix, Refused, Switch, Text};
@@ -48,6 +48,16 @@ pub static FLAGS: &[Group<Options>] = &[
         value("vector-library", "LIBMVEC|none", "For maths on vectors (default none)", Text(vector_library)),
         switch("safestack-use-pointer-address", "Call for the unsafe stack pointer", |o, on| o.ir.calls_for_unsafe_stack = on),
         switch("print-gc", "List roots and safe points", |o, on| o.enabled_passes.extend(on.then(|| "gc-info-printer".into()))),
+    ] },
+    Group { heading: "Scheduling", flags: &[
+        switch("enable-misched", "Schedule before allocation", |o, on| request(o, "machine-scheduler", on)),
+        switch("enable-post-misched|misched-postra", "Schedule after it", |o, on| request(o, "postmisched", on)),
+        switch("post-RA-scheduler", "The same, renaming registers", |o, on| request(o, "post-RA-sched", on)),
+        value("break-anti-dependencies", "WHICH", "none, critical (default) or all", Text(anti_dependences)),
+        switch("x86-early-ifcvt|aarch64-enable-early-ifcvt", "Turn short branches into conditional moves",
+            |o, on| request(o, "early-ifcvt", on)),
+        switch("x86-machine-combiner|aarch64-enable-mcr", "Shorten chains of arithmetic",
+            |o, on| request(o, "machine-combiner", on)),
     ] },
     Group { heading: "Sections and assembly", flags: &[
         switch("function-sections", "A section for each function", |o, on| o.emission.function_sections = on),
@@ -166,6 +176,18 @@ fn name(name: &mut Option<String>, text: &str) -> Parsed {
 
 fn list(names: &mut Vec<String>, text: &str) -> Parsed {
     names.extend(text.split(',').filter(|name| !name.is_empty()).map(String::from));
+    Ok(())
+}
+
+/// For a switch that stands for `-enable-pass`.
+fn request(options: &mut Options, pass: &str, is_wanted: bool) {
+    options.enabled_passes.retain(|name| name != pass);
+    options.enabled_passes.extend(is_wanted.then(|| pass.to_owned()));
+}
+
+fn anti_dependences(options: &mut Options, text: &str) -> Parsed {
+    use AntiDependences::{All, Critical, None};
+    options.function.broken_anti_dependences = one_of(text, &[("none", None), ("critical", Critical), ("all", All)])?;
     Ok(())
 }
 

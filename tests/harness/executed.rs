@@ -26,7 +26,12 @@ const CONFIGURATIONS: &[Configuration] = &[
     Configuration { flags: "-O0 -filetype=obj -relocation-model=pic", file: "test.o", link_flags: "-pie" },
     Configuration { flags: "-O3 -filetype=obj -relocation-model=pic", file: "test.o", link_flags: "-pie" },
     Configuration { flags: "-O3 -filetype=asm", file: "test.s", link_flags: "-no-pie" },
-    Configuration { flags: "-O2 -filetype=obj -minimal-limits -j2", file: "test.o", link_flags: "-no-pie" },
+    Configuration {
+        flags: "-O2 -filetype=obj -minimal-limits -j2 \
+            -enable-pass=early-ifcvt,machine-combiner,lrshrink,machine-scheduler,post-RA-sched,postmisched,break-false-deps",
+        file: "test.o",
+        link_flags: "-no-pie",
+    },
 ];
 
 /// Those that no level chooses. A test gets one of them, by its name, unless it asks for more.

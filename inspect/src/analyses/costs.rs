@@ -2,15 +2,9 @@
 
 use cranelift_entity::SecondaryMap;
 use llc_ir::{AddressMode, Type};
-use llc_machine_ir::{Block, Inst, MachineFunction, Properties, VReg, op};
+use llc_machine_ir::{Block, VReg, op};
 
 use super::{Subject, name, spaced};
-
-/// Copies are expected to vanish.
-fn latency(function: &MachineFunction, inst: Inst) -> u32 {
-    let is_free = matches!(function[inst].opcode(), op::PHI | op::COPY) || function[inst].has(Properties::META);
-    if is_free { 0 } else { function.info(inst).latency.into() }
-}
 
 /// The answers that passes on IR get, and the latency of each instruction.
 pub fn target(Subject { function, text, target, .. }: Subject, out: &mut String) {
@@ -20,8 +14,11 @@ pub fn target(Subject { function, text, target, .. }: Subject, out: &mut String)
     put_line!(out, "  narrowest vector: {} bits", target.min_vector_bits());
     put_line!(out, "  scales of an index for i64:{}", spaced((1..=16).filter(has_scale)));
     put_line!(out, "  square roots:{}", spaced(roots));
+    let processor = function.processor();
+    let order = if processor.is_in_order { "in order" } else { "out of order" };
+    put_line!(out, "  processor: {}, {} instructions a cycle, {order}", processor.name, processor.issue_width);
     for inst in function.all_insts() {
-        put_line!(out, "  latency {:2}: {}", latency(function, inst), text.inst(inst));
+        put_line!(out, "  latency {:2}: {}", function.cost(inst).latency, text.inst(inst));
     }
 }
 
@@ -44,9 +41,9 @@ pub fn traces(Subject { function, analyses, .. }: Subject, out: &mut String) {
                 op::PHI => function.phi_inputs(inst).find(|input| Some(input.1) == from).map(|input| ready[input.0]),
                 _ => function.virtual_reads(inst).map(|value| ready[value]).max(),
             };
-            let end = start.unwrap_or(0) + latency(function, inst);
+            let end = start.unwrap_or(0) + function.cost(inst).latency;
             function.virtual_defs(inst).for_each(|value| ready[value] = end);
-            trace.instructions += usize::from(latency(function, inst) > 0);
+            trace.instructions += usize::from(function.cost(inst).latency > 0);
             trace.cycles = trace.cycles.max(end);
         }
         traces[block] = trace;

@@ -86,6 +86,9 @@ impl Selector<'_> {
             self.select_copy(inst);
         } else if self.function[inst].has(Properties::GENERIC) {
             self.target.select(self, inst)?;
+            if matches!(opcode, op::FADD | op::FSUB | op::FMUL) {
+                self.pass_on_hints(inst);
+            }
             if self.function[inst].has(Properties::GENERIC) {
                 self.discard(inst);
             }
@@ -93,6 +96,13 @@ impl Selector<'_> {
             self.materialize_operands(inst);
         }
         Ok(())
+    }
+
+    /// `machine-combiner` needs the fast-math flags of the instructions that have taken the place of float arithmetic.
+    fn pass_on_hints(&mut self, generic: Inst) {
+        if let Some(selected) = self.function.def(self.function.vreg(generic, 0)) {
+            self.function[selected].hints = self.function[generic].hints;
+        }
     }
 
     #[inline]

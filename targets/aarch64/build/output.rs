@@ -56,11 +56,12 @@ pub fn rows(families: &[Family]) -> String {
             names.iter().map(|name| format!(".union({module}::{name})")).collect()
         };
         let kind = kinds.number(format!(
-            "kind(&[{}], Properties::empty(){}, Features::NONE{}, {}, {})",
+            "kind(&[{}], Properties::empty(){}, Features::NONE{}, {}, Work::{}, {})",
             row.operands.kinds.join(","),
             union("Properties", &row.properties),
             union("features", &row.features),
             row.latency,
+            row.work,
             row.memory_bytes,
         ));
         format!("({:?},{kind})", row.name)

@@ -16,6 +16,7 @@ pub struct Row {
     pub properties: Vec<String>,
     pub features: Vec<String>,
     pub latency: u32,
+    pub work: &'static str,
     pub memory_bytes: u32,
 }
 
@@ -59,7 +60,8 @@ fn row(entry: &Entry, name: String, rule: &str, shape: Shape) -> Row {
     let properties = entry.properties().chain(is_plain_load.then_some("REMATERIALIZABLE"));
     let properties = properties.chain(operands.defines_word_first.then_some("ZEROES_UPPER_BITS"));
     let are_consecutive = count > 1 && text.contains('{') || text.contains("/next");
-    let properties = properties.chain(are_consecutive.then_some("FIXED_REGISTERS"));
+    let takes_low_register = shape.log == 1 && text.contains("<Factor>");
+    let properties = properties.chain((are_consecutive || takes_low_register).then_some("FIXED_REGISTERS"));
     let half_precision = (rule == "type" && shape.log == 1).then_some("FULLFP16");
     let has_address = (entry.has("LOADS") || entry.has("STORES")) && (text.contains('[') || text.contains("^Literal"));
     Row {
@@ -69,7 +71,27 @@ fn row(entry: &Entry, name: String, rule: &str, shape: Shape) -> Row {
         properties: properties.map(str::to_owned).collect(),
         features: entry.features().chain(half_precision).map(str::to_owned).collect(),
         latency: entry.number("").unwrap_or(if is_load { LOAD_LATENCY } else { 1 }),
+        work: work(entry, &operands, shape),
         memory_bytes: if has_address { unit * count } else { 0 },
         operands,
+    }
+}
+
+/// The name of its kind of `Work`.
+fn work(entry: &Entry, operands: &Operands, shape: Shape) -> &'static str {
+    let has = |parts: &str| parts.split(' ').any(|part| entry.mnemonic().contains(part));
+    let has_vectors = operands.kinds.iter().any(|kind| kind.contains("VECTOR"));
+    match () {
+        _ if entry.has("LOADS") != entry.has("STORES") => "Access",
+        _ if has("fdiv fsqrt") => "FloatDivide",
+        _ if has("fmadd fmsub fnmadd fnmsub fmla fmls") => "FloatMultiplyAdd",
+        _ if has("fmul fnmul") => "FloatMultiply",
+        _ if has("fadd fsub") => "FloatAdd",
+        _ if has_vectors && has("mul mla mls") => "VectorMultiply",
+        _ if has_vectors => "Vector",
+        _ if has("div") && shape.bytes() == 8 => "WideDivide",
+        _ if has("div") => "Divide",
+        _ if has("mul madd msub mneg") => "Multiply",
+        _ => "Integer",
     }
 }

@@ -19,6 +19,7 @@ pub mod shift;
 mod subtarget;
 pub mod system;
 mod target;
+pub mod tuning;
 
 pub use subtarget::Subtarget;
 

@@ -126,12 +126,13 @@ fn info(row: &Row) -> String {
     let registers = |numbers: &[u8]| numbers.iter().map(|number| format!("PhysReg({number}), ")).collect::<String>();
     format!(
         "OpcodeInfo {{ operands: &{}, implicit_defs: &[{}], implicit_uses: &[{}], features: {}, latency: {}, \
-         memory_bytes: {}, ..OpcodeInfo::new(\"\", {}) }}",
+         work: Work::{}, memory_bytes: {}, ..OpcodeInfo::new(\"\", {}) }}",
         format!("{:?}", row.operands).replace("General", "GENERAL").replace("Vector", "VECTOR"),
         registers(&row.implicit_defs),
         registers(&row.implicit_uses),
         union("features", "Features::NONE", &row.features),
         row.latency,
+        row.work,
         row.memory_bytes,
         union("Properties", "Properties::empty()", &row.properties),
     )

@@ -44,6 +44,7 @@ pub struct Row {
     pub properties: Vec<&'static str>,
     pub features: Vec<&'static str>,
     pub latency: u8,
+    pub work: &'static str,
     pub memory_bytes: u16,
     /// Indices of forms. An opcode with a condition has one for each condition.
     pub candidates: Vec<usize>,
@@ -173,6 +174,7 @@ fn describe(
     let (mut operands, sources) = explicit_operands(form, &info, with_memory);
     operands.extend(has_condition.then_some(Operand::Immediate));
     let operand_bytes = form.shape.fields[0].class().and_then(Class::general_bytes).unwrap_or(0);
+    let has_vectors = tokens.iter().any(|token| token == "X" || token == "Y");
     let mut row = Row {
         name: [name].into_iter().chain(tokens.iter().cloned()).collect::<Vec<_>>().join("_"),
         operands,
@@ -182,6 +184,7 @@ fn describe(
         properties: Vec::new(),
         features: semantics::features(forms[candidates[0]].code, &mnemonic).expect("only wanted forms are grouped"),
         latency: semantics::latency(&mnemonic, operand_bytes),
+        work: semantics::work(&mnemonic, operand_bytes, with_memory, has_vectors),
         memory_bytes: if with_memory && !tokens.iter().any(|token| token == "M") { form.shape.memory_bytes } else { 0 },
         candidates,
         has_condition,

@@ -141,3 +141,22 @@ pub fn latency(name: &str, operand_bytes: u16) -> u8 {
         _ => 1,
     }
 }
+
+/// The name of its kind of `Work`.
+pub fn work(name: &str, operand_bytes: u16, has_memory: bool, has_vectors: bool) -> &'static str {
+    let stem = without_vex(name);
+    let starts = |families: &str| families.split_whitespace().any(|family| stem.starts_with(family));
+    match () {
+        _ if has_memory && is_plain_load(name) => "Access",
+        _ if is_in("div idiv", name) && operand_bytes == 8 => "WideDivide",
+        _ if is_in("div idiv", name) => "Divide",
+        _ if is_in("imul mul mulx", name) => "Multiply",
+        _ if !has_vectors => "Integer",
+        _ if starts("div sqrt") => "FloatDivide",
+        _ if starts("add sub") => "FloatAdd",
+        _ if starts("mul") => "FloatMultiply",
+        _ if starts("fm fnm") => "FloatMultiplyAdd",
+        _ if starts("pmul pmadd") => "VectorMultiply",
+        _ => "Vector",
+    }
+}

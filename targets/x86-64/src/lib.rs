@@ -19,6 +19,7 @@ pub mod registers;
 mod select;
 mod subtarget;
 mod target;
+pub mod tuning;
 pub mod upper_halves;
 pub mod x87;
 

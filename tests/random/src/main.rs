@@ -15,8 +15,8 @@ const USAGE: &str = "\
 usage: llc-random [options] [-- FLAGS...]
 
 Each FLAGS is one build of every program, such as '-O2 -regalloc=fast'. The default is -O0, -O3, -O2 with all
-limits at their minimum, -O2 with the passes that work across functions or after allocation, and -O2 -regalloc=other,
-which takes basic, pbqp and ion in turn.
+limits at their minimum, -O2 with the passes that work across functions or after allocation, -O2 with those that
+schedule, and -O2 -regalloc=other, which takes basic, pbqp and ion in turn.
 
   --llc PATH        the compiler under test (target/debug/llc-rs)
   --oracle PATH     another compiler that takes llc's flags, such as llc-22 or llc-cranelift, which must agree
@@ -25,12 +25,13 @@ which takes basic, pbqp and ion in turn.
   --subset NAME     the types: plain, scalar (odd widths too) or all (wider integers and vectors too; the default)
   --print           writes the first program to standard output instead";
 
-const DEFAULT_FLAGS: [&str; 5] = [
+const DEFAULT_FLAGS: &[&str] = &[
     "-O0",
     "-O3",
     "-O2 -minimal-limits -relocation-model=static",
     "-O2 -enable-ipra -enable-machine-outliner -enable-pass=machinelicm,machine-latecleanup \
      -enable-pass=early-tailduplication,localstackalloc",
+    "-O2 -enable-pass=early-ifcvt,machine-combiner,lrshrink,machine-scheduler,post-RA-sched,postmisched,break-false-deps",
     "-O2 -regalloc=other",
 ];
 
@@ -56,7 +57,7 @@ impl Options {
             seeds: 0..20,
             subset: Subset::All,
             prints: false,
-            flags: DEFAULT_FLAGS.map(String::from).into(),
+            flags: DEFAULT_FLAGS.iter().map(|&flags| flags.into()).collect(),
         };
         while let Some(name) = arguments.next() {
             match &name[..] {

@@ -52,6 +52,7 @@ include!(concat!(env!("OUT_DIR"), "/opcodes.rs"));
 #[allow(clippy::large_const_arrays)]
 mod generated {
     use llc_machine_ir::OperandInfo::{self, Address, Block, Def, EarlyDef, Immediate, Tied, Use};
+    use llc_machine_ir::processor::Work;
     use llc_machine_ir::{Features, OpcodeInfo, Properties};
 
     use crate::features;
@@ -64,9 +65,10 @@ mod generated {
         properties: Properties,
         features: Features,
         latency: u8,
+        work: Work,
         memory_bytes: u16,
     ) -> OpcodeInfo {
-        OpcodeInfo { operands, features, latency, memory_bytes, ..OpcodeInfo::new("", properties) }
+        OpcodeInfo { operands, features, latency, work, memory_bytes, ..OpcodeInfo::new("", properties) }
     }
 
     pub const ROWS: [OpcodeInfo; NAMES.len()] = {

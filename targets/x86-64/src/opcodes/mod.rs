@@ -29,6 +29,7 @@ include!(concat!(env!("OUT_DIR"), "/opcodes.rs"));
 #[allow(clippy::large_const_arrays)]
 mod generated {
     use llc_machine_ir::OperandInfo::{Address, Def, Immediate, Tied, Use};
+    use llc_machine_ir::processor::Work;
     use llc_machine_ir::{Features, OpcodeInfo, PhysReg, Properties};
 
     use super::Details;
