@@ -162,7 +162,8 @@ static PIPELINE: &[Row] = pipeline! {
     pass("shrink-wrap", "Shrink Wrapping analysis", O1..=O3, Allocated, frame::shrink_wrap::run(target));
     pass("prologepilog", "Prologue/Epilogue Insertion & Frame Finalization", ALL, Allocated => Framed,
         frame::prologue_epilogue::run(target));
-    on_request("machine-latecleanup", "Machine Late Instructions Cleanup Pass", O1..=O3, Framed, late::cleanup::run);
+    on_request("machine-latecleanup", "Machine Late Instructions Cleanup Pass", O1..=O3, Framed,
+        late::cleanup::run(target));
     pass("branch-folder", "Control Flow Optimizer", O1..=O3, Framed, layout::branch_folding::run);
     pass("tailduplication", "Tail Duplication", O1..=O3, Framed, layout::tail_duplication::run);
     pass("postrapseudos", "Post-RA pseudo instruction expansion pass", ALL, Framed => Expanded,

@@ -5,17 +5,18 @@
 
 use cranelift_entity::SecondaryMap;
 use llc_ir::Statistic;
-use llc_machine_ir::{Analyses, Block, Changed, Inst, MachineFunction, Properties, Units};
+use llc_machine_ir::{Analyses, Block, Changed, Inst, MachineFunction, Units};
 use smallvec::SmallVec;
 
 use super::{are_identical, constant_result};
+use crate::module::HiddenWrites;
 
 static REMOVED: Statistic = Statistic { pass: "machine-latecleanup", description: "repeated constants removed" };
 
 /// The registers that hold a constant, each with an instruction that puts it there.
 type Constants = SmallVec<[(Units, Inst); 4]>;
 
-pub fn run(function: &mut MachineFunction, analyses: &mut Analyses) -> Changed {
+pub fn run(function: &mut MachineFunction, analyses: &mut Analyses, target: &dyn HiddenWrites) -> Changed {
     let reserved = function.target.reserved(function);
     let (mut at_end, mut removed) = (SecondaryMap::<Block, Constants>::new(), 0);
     for &block in analyses.cfg(function).reverse_post_order() {
@@ -26,10 +27,8 @@ pub fn run(function: &mut MachineFunction, analyses: &mut Analyses) -> Changed {
                 removed += 1;
                 return function.remove(inst);
             }
-            let written = function.physical_effects(inst).1;
-            // Such an instruction may change registers that it does not name.
-            let is_opaque = function[inst].has(Properties::SIDE_EFFECTS) && !function[inst].has(Properties::CALL);
-            constants.retain(|(units, _)| !is_opaque && !units.intersects(written));
+            let written = function.physical_effects(inst).1 | target.hidden_writes(function[inst].opcode());
+            constants.retain(|(units, _)| !units.intersects(written));
             constants.extend(is_constant.then_some((written, inst)));
         });
         at_end[block] = constants;

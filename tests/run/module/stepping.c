@@ -1,5 +1,4 @@
 // The unwind table is right at every instruction of outlined code: called, jumped to, and ending in a call.
-// TARGET: x86_64
 // FLAGS: -enable-machine-outliner -enable-ipra
 // OUT: 37228280444668 unwinds
 // OUT: 37228280442153 unwinds
@@ -8,7 +7,7 @@
 void step_through(long (*function)(long), long argument);
 volatile long sink;
 
-APART long hash(long a, long b, long c) { sink = a; __asm__ volatile("" ::: "rcx", "rdx", "rsi", "rdi", "r8"); return a ^ b ^ c; }
+APART long hash(long a, long b, long c) { sink = a; __asm__ volatile(""); return a ^ b ^ c; }
 
 #define SHAPE(n) APART long shape##n(long x) { \
     volatile long slot = n; \

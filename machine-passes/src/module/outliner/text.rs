@@ -104,10 +104,14 @@ impl Text {
 
 /// Assembly may do anything to the stack and the unwind table, and `setjmp` marks the place behind its call.
 fn is_understood(function: &MachineFunction) -> bool {
+    let is_ordinary = |opcode: Opcode| {
+        opcode.target_index().is_some()
+            || matches!(opcode, op::JUMP | op::UNWIND_STATE | op::IMPLICIT_DEF | op::COMPILER_BARRIER)
+    };
     !function.attributes.intersects(FunctionAttributes::NAKED | FunctionAttributes::CALLS_RETURNS_TWICE)
         && !function.options.code_model.is_large()
         && !function.has_records()
-        && function.all_insts().all(|inst| function[inst].opcode() != op::INLINE_ASM)
+        && function.all_insts().all(|inst| is_ordinary(function[inst].opcode()))
 }
 
 impl<'a> Speller<'a> {
