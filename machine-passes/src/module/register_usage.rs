@@ -87,7 +87,9 @@ pub fn propagate(function: &mut MachineFunction, usage_of: UsageOf) -> Changed {
     Changed::instructions_if(narrowed > 0)
 }
 
+/// A call with a shared opcode, such as a patch point, may be sent elsewhere at run time.
 fn direct_callee(function: &MachineFunction, call: Inst) -> Option<GlobalId> {
+    function[call].opcode().target_index()?;
     match function.operands(call).first()?.as_symbol()? {
         SymbolRef { symbol: Symbol::Global(callee), offset: 0, reference: Reference::Direct } => Some(callee),
         _ => None,
