@@ -23,6 +23,7 @@ pub(super) struct Arrival {
 pub(super) struct Flow {
     /// In reverse post-order.
     pub blocks: Vec<Block>,
+    pub frequencies: Vec<f32>,
     /// The entry, and the targets of edges that cannot be split. No register brings a value into these.
     pub roots: EntitySet<Block>,
     pub in_memory: EntitySet<VReg>,
@@ -37,7 +38,8 @@ impl Flow {
         let edges = blocks.iter().flat_map(|&block| function[block].successors());
         let mut roots = EntitySet::new();
         roots.extend(edges.filter(|edge| edge.kind != EdgeKind::Branch).map(|edge| edge.to).chain([function.entry()]));
-        let mut flow = Flow { blocks, roots, in_memory: EntitySet::new(), arrivals: SecondaryMap::new() };
+        let frequencies = numbering.frequencies(function, analyses);
+        let mut flow = Flow { blocks, frequencies, roots, in_memory: EntitySet::new(), arrivals: SecondaryMap::new() };
 
         let (barriers, limits) = (flow.barriers(function, numbering), function.options.limits);
         let (mut builder, mut segments) = (RangeBuilder::new(numbering, limits), Vec::new());

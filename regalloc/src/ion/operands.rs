@@ -28,11 +28,16 @@ impl Builder<'_> {
         let (mut results, mut uses): (Entries, Entries) = self.entries(insts).partition(|entry| entry.operand.is_def());
         if self.is_demanding(insts[0], &results, &uses, clobbers) {
             self.choose_registers(insts[0], &mut results, &mut uses, clobbers)?;
+            let chosen = results.iter().chain(&uses).filter(|entry| entry.operand.reg.as_virtual().is_some());
+            self.view.chosen.extend(chosen.filter_map(|entry| Some((entry.origin, entry.fixed?))));
         }
-        for entry in &uses {
+        for (index, entry) in uses.iter().enumerate() {
             let constraint = entry.fixed.map_or(OperandConstraint::Reg, OperandConstraint::FixedReg);
             let name = self.name(entry.operand.reg)?;
-            self.add_entry(entry, Constrained::new(name, constraint, OperandKind::Use, OperandPos::Early));
+            // Two uses of one fixed register would be taken for a conflict, even with one name.
+            if entry.fixed.is_none() || uses[..index].iter().all(|earlier| earlier.fixed != entry.fixed) {
+                self.add_entry(entry, Constrained::new(name, constraint, OperandKind::Use, OperandPos::Early));
+            }
         }
         // Nothing reads what a terminator writes.
         for entry in results.iter().filter(|_| !function[insts[0]].has(Properties::TERMINATOR)) {
@@ -51,7 +56,7 @@ impl Builder<'_> {
     }
 
     fn add_entry(&mut self, entry: &Entry, constrained: Constrained) {
-        self.view.add_operand(constrained, entry.operand.reg.as_virtual().map(|_| entry.origin));
+        self.view.add_operand(constrained, entry.fixed.is_none().then_some(entry.origin));
     }
 
     /// A physical register counts once as read and once as written, however often it is named.

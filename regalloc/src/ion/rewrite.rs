@@ -5,7 +5,7 @@ use llc_ir::Statistic;
 use llc_machine_ir::{
     Analyses, Inst, MachineFunction, Operand, PhysReg, PhysicalLiveness, Point, Properties, Slot, Units, VReg, op,
 };
-use regalloc2::{Allocation, Edit, InstOrEdit, OperandConstraint, Output, RegClass};
+use regalloc2::{Allocation, Edit, InstOrEdit, Output, RegClass};
 use rustc_hash::FxHashMap;
 
 use super::registers::Registers;
@@ -27,6 +27,9 @@ pub(super) fn apply(
 ) {
     // The debug events of a copy go to the instruction before it, and so come before all moves.
     view.copies.iter().for_each(|&copy| function.remove(copy));
+    for &((inst, index), number) in &view.chosen {
+        function.set_register(inst, index, registers.register(number));
+    }
     let reserved = function.target.reserved(function);
     let (shared_slots, own_slots) = Default::default();
     let mut rewriter = Rewriter { function, registers, reserved, shared_slots, own_slots, moves: Vec::new() };
@@ -96,12 +99,7 @@ impl Rewriter<'_> {
                 self.state_width(first);
                 for (index, origin) in view.origins[step.operands.clone()].iter().enumerate() {
                     let Some((inst, place)) = *origin else { continue };
-                    // Where a value is moved to its fixed register just for this use, the answer names its home.
-                    let register = match view.operands[step.operands.start + index].constraint() {
-                        OperandConstraint::FixedReg(fixed) => registers.register(fixed),
-                        _ => register(index),
-                    };
-                    self.function.set_register(inst, place, register);
+                    self.function.set_register(inst, place, register(index));
                 }
                 self.settle_undefined_reads(first);
             }

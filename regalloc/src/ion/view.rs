@@ -8,11 +8,14 @@ use std::ops::Range;
 
 use cranelift_entity::SecondaryMap;
 use llc_machine_ir::{Block, Inst, MachineFunction, PhysReg, Properties, Reg, Units, VReg, op};
-use regalloc2::{InstRange, Operand, PRegSet, RegClass, VReg as Name};
+use regalloc2::{InstRange, Operand, PReg, PRegSet, RegClass, VReg as Name};
 use smallvec::SmallVec;
 
 use super::flow::{Flow, may_call};
 use super::registers::Registers;
+
+/// `regalloc2` prefers to put moves in the blocks that run less often than this for each call.
+const COLD_FREQUENCY: f32 = 0.05;
 
 /// What an instruction of the view stands for.
 #[derive(Clone, Copy)]
@@ -37,7 +40,8 @@ pub(super) struct Step {
 #[derive(Clone, Default)]
 pub(super) struct ViewBlock {
     pub original: Option<Block>,
-    pub steps: Range<usize>,
+    steps: Range<usize>,
+    is_cold: bool,
     successors: Vec<regalloc2::Block>,
     predecessors: Vec<regalloc2::Block>,
     parameters: Vec<Name>,
@@ -50,8 +54,10 @@ pub(super) struct View {
     pub blocks: Vec<ViewBlock>,
     pub steps: Vec<Step>,
     pub operands: Vec<Operand>,
-    /// For each operand, the instruction and the index of the virtual register that it stands for.
+    /// For each operand that is not fixed, the instruction and the index of the virtual register that it stands for.
     pub origins: Vec<Option<(Inst, usize)>>,
+    /// The same for the virtual registers whose physical ones have been chosen beforehand.
+    pub chosen: Vec<((Inst, usize), PReg)>,
     /// The copies that have become renamings.
     pub copies: Vec<Inst>,
     name_count: usize,
@@ -131,6 +137,7 @@ impl Builder<'_> {
     fn add_block(&mut self, block: Block) -> Option<()> {
         let (function, number, first_step) = (self.function, self.numbers[block], self.view.steps.len());
         self.view.blocks[number].original = Some(block);
+        self.view.blocks[number].is_cold = self.flow.frequencies[number - 1] < COLD_FREQUENCY;
         self.enter(block);
         for inst in function.insts(block).take_while(|&inst| !function[inst].has(Properties::TERMINATOR)) {
             self.reload_operands(inst);
@@ -300,6 +307,10 @@ impl regalloc2::Function for View {
 
     fn branch_blockparams(&self, block: regalloc2::Block, _: regalloc2::Inst, _: usize) -> &[Name] {
         &self.blocks[block.index()].arguments
+    }
+
+    fn is_block_cold(&self, block: regalloc2::Block) -> bool {
+        self.blocks[block.index()].is_cold
     }
 
     fn is_ret(&self, step: regalloc2::Inst) -> bool {

@@ -1,5 +1,6 @@
 ; An operand in memory keeps its segment. The first word at fs is the address of that word.
 ; TARGET: x86_64
+; ALLOCATORS: ion
 ; EXIT: 0
 
 @variable = thread_local(localexec) global i64 0

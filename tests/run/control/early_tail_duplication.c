@@ -1,4 +1,5 @@
 // Values stay right when the blocks that define them are copied: a computed goto, and a small join inside a loop.
+// ALLOCATORS: basic pbqp ion
 // FLAGS: -enable-pass=early-tailduplication
 // OUT: 13 21
 // OUT: 111

@@ -1,4 +1,5 @@
 ; Checks for null that have become faults: the handler goes on where .llvm_faultmaps says. At -O0 they stay branches.
+; ALLOCATORS: basic pbqp ion
 ; FLAGS: -enable-implicit-null-checks
 ; OUT: 9 -3
 ; OUT: 0 -4, stored 5

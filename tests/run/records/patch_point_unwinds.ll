@@ -1,6 +1,7 @@
 ; An exception that the callee of a patch point throws reaches the landing pad of its `invoke`.
 ; REQUIRES: g++
 ; LINK: -lstdc++
+; ALLOCATORS: basic pbqp ion
 ; OUT: caught, with 42
 
 @format = private constant [18 x i8] c"caught, with %ld\0A\00"

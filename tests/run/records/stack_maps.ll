@@ -1,4 +1,5 @@
 ; Stack maps and patch points, as a run-time system uses them.
+; ALLOCATORS: basic pbqp ion
 ; OUT: untouched: 10 37 136
 ; OUT: version 3, 4 functions, 1 constants, 4 records
 ; OUT: site 1: 5 fffffffe 3ff8000000000000 fe 1 1e *5 #-1 #12345678901234 #1 #0 5:ffffffffffffffff 7fffffffe:900000008
