@@ -105,14 +105,9 @@ impl Builder<'_> {
         for result in results.iter_mut().filter(|result| result.fixed.is_none()) {
             written.add(self.choose(result, written)?);
         }
-        for index in 0..uses.len() {
-            let (earlier, [entry, ..]) = uses.split_at_mut(index) else { continue };
-            let twin = earlier.iter().find(|it| it.operand == entry.operand && it.operand.tied_to.is_none());
-            match twin {
-                _ if entry.fixed.is_some() => {}
-                Some(twin) => entry.fixed = twin.fixed,
-                None => read.add(self.choose(entry, read)?),
-            }
+        // A value that is named twice gets two registers: `regalloc2` may fail on the same constraint twice.
+        for entry in uses.iter_mut().filter(|entry| entry.fixed.is_none()) {
+            read.add(self.choose(entry, read)?);
         }
         Some(())
     }
