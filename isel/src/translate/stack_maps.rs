@@ -96,24 +96,28 @@ impl Translator<'_> {
         if matches!(self.body.operation(call), Operation::Invoke(_)) {
             return Err(Error::unsupported("an 'invoke' of a patch point with 'anyregcc'"));
         }
-        let refusal = |ty| Error::unsupported(format_args!("'{ty}' as an argument or the result of 'anyregcc'"));
+        let result = (self.body.ty(call) != Type::VOID).then(|| self.type_of(call)).transpose()?;
+        let held = result.map(|ty| self.builder.function.new_value(whole_bytes(ty)));
+        let mut operands: SmallVec<[(VReg, Role); 8]> = held.map(|result| (result, Role::DEF)).into_iter().collect();
         let mut taken = Taken::default();
-        if self.body.ty(call) != Type::VOID {
-            let ty = self.type_of(call)?;
-            let result = self.fits_one_register(ty).then(|| self.builder.function.new_value(ty));
-            let result = result.ok_or_else(|| refusal(ty))?;
-            map.locations.push(in_register(ty, Operand::def(result)));
-            self.define(call, result);
-        }
         for &argument in arguments {
             let value = self.one(argument).map(|value| self.in_whole_bytes(value))?;
-            let ty = Some(self.builder.ty(value)).filter(|&ty| self.fits_one_register(ty));
-            let ty = ty.ok_or_else(|| refusal(self.builder.ty(value)))?;
-            taken.registers.push(self.target.class_of(ty));
-            map.locations.push(in_register(ty, value.into()));
+            taken.registers.push(self.target.class_of(self.builder.ty(value)));
+            operands.push((value, Role::empty()));
+        }
+        for (value, role) in operands {
+            let ty = self.builder.ty(value);
+            if !self.fits_one_register(ty) {
+                return Err(Error::unsupported(format_args!("'{ty}' as an argument or the result of 'anyregcc'")));
+            }
+            map.locations.push(in_register(ty, Operand::register(value, role)));
         }
         map.locations.extend(self.locate_all(live, Some(taken))?);
         self.emit_preserving(op::PATCHPOINT, &map);
+        if let Some((ty, held)) = result.zip(held) {
+            let value = self.builder.convert(op::TRUNC, ty, held);
+            self.define(call, value);
+        }
         Ok(())
     }
 
@@ -174,11 +178,7 @@ impl Translator<'_> {
 
     /// The bits above a value are undefined, so an integer is extended to the size that its location states.
     fn in_whole_bytes(&mut self, value: VReg) -> VReg {
-        let ty = self.builder.ty(value);
-        match ty.is_integer() && ty.bits() <= 64 {
-            true => self.builder.resize(op::ZEXT, Type::integer(ty.bits().next_power_of_two().max(8)), value),
-            false => value,
-        }
+        self.builder.convert(op::ZEXT, whole_bytes(self.builder.ty(value)), value)
     }
 
     fn known_location(&self, value: VReg) -> Option<Location> {
@@ -229,4 +229,8 @@ impl Translator<'_> {
 
 fn in_register(ty: Type, place: Operand) -> Location {
     Location { kind: LocationKind::Register, bytes: ty.bytes() as u16, place, offset: 0 }
+}
+
+fn whole_bytes(ty: Type) -> Type {
+    if ty.is_integer() && ty.bits() <= 64 { Type::integer(ty.bits().next_power_of_two().max(8)) } else { ty }
 }
