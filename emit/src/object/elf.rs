@@ -156,6 +156,10 @@ impl<'a> Plan<'a> {
                 _ => {}
             }
         }
+        // Undefined symbols go last and by name, so that it is all one whether the module declares a library's function.
+        others.sort_by_cached_key(|&id| {
+            (symbols.table[id].definition == Definition::Undefined).then(|| symbols.name(id))
+        });
         for index in 0..self.groups.len() {
             let signature = self.groups[index].signature;
             if !symbols.is_listed(signature) {
