@@ -28,6 +28,11 @@ pub trait TargetInfo {
     /// The function of libmvec that does `intrinsic` on `ty`, with each operand in one register.
     fn vector_function(&self, intrinsic: Intrinsic, ty: Type) -> Option<&'static str>;
 
+    /// Whether `llvm.masked.load` and `llvm.masked.store` of the vector `ty` are selected as they are.
+    fn selects_masked_access(&self, _ty: Type) -> bool {
+        false
+    }
+
     /// Whether a branch within a function may go through a register or a table.
     fn allows_indirect_jumps(&self) -> bool {
         true

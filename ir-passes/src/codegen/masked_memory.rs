@@ -1,9 +1,10 @@
 //! `scalarize-masked-mem-intrin`: turns masked, gathering and compressing accesses into one access for each lane.
 //!
 //! A lane that is masked off may lie on a page that cannot be touched, so each access sits behind its own branch.
+//! Loads and stores for which the target has an instruction stay as they are.
 
 use llc_ir::{Access, Align, BinaryOp, Body, Builder, CastOp, Changed, Contents, Error, IntPredicate, Intrinsic};
-use llc_ir::{Module, Result, Statistic, Type, Value};
+use llc_ir::{Module, Result, Statistic, TargetInfo, Type, Value};
 
 use crate::Context;
 use crate::expand::{called_intrinsic, expand_each, if_then};
@@ -45,7 +46,11 @@ pub fn run(context: &mut Context) -> Result<Changed> {
     if !context.body.contents().intersects(&MASKED) {
         return Ok(Changed::Nothing);
     }
-    expand_each(context, &EXPANDED, MaskedAccess::of, |builder, _, access| {
+    let target = context.target;
+    let lacking = |module: &Module, body: &Body, call| {
+        MaskedAccess::of(module, body, call).filter(|access| !access.is_selected(body, target))
+    };
+    expand_each(context, &EXPANDED, lacking, |builder, _, access| {
         let data = access.expand(builder)?;
         Ok((!access.is_store).then_some(data))
     })
@@ -75,6 +80,14 @@ impl MaskedAccess {
         };
         let align = align.unwrap_or(Align::ONE);
         body.ty(data).is_vector().then_some(MaskedAccess { layout, is_store, address, align, mask, data })
+    }
+
+    /// A constant mask needs no branches, and plain accesses are faster than a masked one.
+    fn is_selected(self, body: &Body, target: &dyn TargetInfo) -> bool {
+        self.layout == Layout::Vector
+            && body.ty(self.address) == Type::PTR
+            && !body.is_constant(self.mask)
+            && target.selects_masked_access(body.ty(self.data))
     }
 
     /// Returns the data, with the lanes that were loaded.

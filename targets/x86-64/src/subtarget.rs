@@ -88,6 +88,10 @@ impl TargetInfo for Subtarget {
         self.features.contains(needed).then_some(names[index])
     }
 
+    fn selects_masked_access(&self, ty: Type) -> bool {
+        self.features.contains(features::AVX) && matches!((ty.element_bits(), ty.bits()), (32 | 64, 128 | 256))
+    }
+
     fn allows_indirect_jumps(&self) -> bool {
         !self.features.contains(features::NO_INDIRECT_JUMPS)
     }

@@ -3,12 +3,13 @@
 use llc_ir::Intrinsic;
 use llc_isel::{Builder, Results};
 use llc_machine_ir::{
-    AccessFlags, Align, FunctionAttributes, MemoryAccess, Opcode, Operand, PhysReg, Properties, Slot, SlotKind, Type,
-    VReg, op,
+    AccessFlags, Align, FunctionAttributes, Leaf, MemoryAccess, Opcode, Operand, PhysReg, Properties, Slot, SlotKind,
+    Type, VReg, op,
 };
 
 use crate::address::Address;
 use crate::registers::{RAX, RBP, RDX, REGISTERS, RSP};
+use crate::select::vector::intrinsics;
 use crate::{features, opcodes};
 
 /// LLVM's number for addresses relative to `fs`, where the thread's control block is.
@@ -31,9 +32,33 @@ pub fn translate(builder: &mut Builder, intrinsic: Intrinsic, arguments: &[VReg]
         Intrinsic::ReadCycleCounter => read_time_stamp(builder),
         Intrinsic::GetRounding => get_rounding(builder),
         Intrinsic::EhSjljSetjmp => set_jump(builder, arguments[0]),
+        Intrinsic::MaskedLoad | Intrinsic::MaskedStore => return masked_access(builder, intrinsic, arguments),
         _ => return perform(builder, intrinsic, arguments).map(|()| Results::new()),
     };
     Some(Results::from_slice(&[value]))
+}
+
+/// `vmaskmov` reads the sign of each lane of its mask, and loads zeros where that is clear.
+fn masked_access(builder: &mut Builder, intrinsic: Intrinsic, arguments: &[VReg]) -> Option<Results> {
+    let (address, mask, data) = match (intrinsic, arguments) {
+        (Intrinsic::MaskedLoad, &[address, mask, data]) | (_, &[data, address, mask]) => (address, mask, data),
+        _ => return None,
+    };
+    let ty = builder.ty(data);
+    let [load, store] = match ty.element_bits() {
+        32 => ["x86.avx.maskload.ps", "x86.avx.maskstore.ps"],
+        64 => ["x86.avx.maskload.pd", "x86.avx.maskstore.pd"],
+        _ => return None,
+    };
+    let signs = builder.convert(op::SEXT, ty.to_integer(), mask);
+    if intrinsic == Intrinsic::MaskedStore {
+        return intrinsics::translate(builder, store, &[address, signs, data], &[]).ok();
+    }
+    let mut loaded = intrinsics::translate(builder, load, &[address, signs], &[ty]).ok()?;
+    if !matches!(builder.function.leaf(data), Some(Leaf::Undefined | Leaf::Integer(0))) {
+        loaded[0] = builder.select(mask, loaded[0], data);
+    }
+    Some(loaded)
 }
 
 /// The intrinsics without a result.
