@@ -47,7 +47,7 @@ pub static FLAGS: &[Group<Options>] = &[
         value("exception-model", "dwarf|none", "With none, nothing is caught", Text(exception_model)),
         value("vector-library", "LIBMVEC|none", "For maths on vectors (default none)", Text(vector_library)),
         switch("safestack-use-pointer-address", "Call for the unsafe stack pointer", |o, on| o.ir.calls_for_unsafe_stack = on),
-        switch("print-gc", "List roots and safe points", |o, on| o.enabled_passes.extend(on.then(|| "gc-info-printer".into()))),
+        switch("print-gc", "List roots and safe points", |o, on| request(o, "gc-info-printer", on)),
     ] },
     Group { heading: "Scheduling", flags: &[
         switch("enable-misched", "Schedule before allocation", |o, on| request(o, "machine-scheduler", on)),
@@ -85,8 +85,13 @@ pub static FLAGS: &[Group<Options>] = &[
         value("run-pass|passes", "PASS,...", "Run only these on MIR, or none", Text(listed_passes)),
         value("enable-pass", "PASS,...", "Also run these", Text(|o, text| list(&mut o.enabled_passes, text))),
         value("disable-pass", "PASS,...", "Leave out these", Text(|o, text| list(&mut o.disabled_passes, text))),
-        switch("disable-early-taildup", "Leave out early-tailduplication",
-            |o, on| o.disabled_passes.extend(on.then(|| "early-tailduplication".into()))),
+        switch("disable-early-taildup", "Leave out early-tailduplication", |o, on| leave_out(o, "early-tailduplication", on)),
+        switch("disable-lsr", "Leave out loop-reduce", |o, on| leave_out(o, "loop-reduce", on)),
+        switch("disable-cgp", "Leave out codegenprepare", |o, on| leave_out(o, "codegenprepare", on)),
+        switch("disable-select-optimize", "Leave out that pass", |o, on| leave_out(o, "select-optimize", on)),
+        switch("disable-partial-libcall-inlining", "Call for sqrt", |o, on| leave_out(o, "partially-inline-libcalls", on)),
+        switch("disable-mergeicmps", "Leave out that pass", |o, on| leave_out(o, "mergeicmps", on)),
+        switch("disable-constant-hoisting", "Leave out consthoist", |o, on| leave_out(o, "consthoist", on)),
         value("opt-bisect-limit", "N", "Run only the first N optional passes",
             Text(|o, text| number(text).map(|limit| o.inspection.bisect_limit = Some(limit)))),
     ] },
@@ -189,6 +194,12 @@ fn anti_dependences(options: &mut Options, text: &str) -> Parsed {
     use AntiDependences::{All, Critical, None};
     options.function.broken_anti_dependences = one_of(text, &[("none", None), ("critical", Critical), ("all", All)])?;
     Ok(())
+}
+
+/// For a switch that stands for `-disable-pass`.
+fn leave_out(options: &mut Options, pass: &str, is_left_out: bool) {
+    options.disabled_passes.retain(|name| name != pass);
+    options.disabled_passes.extend(is_left_out.then(|| pass.into()));
 }
 
 fn language(options: &mut Options, text: &str) -> Parsed {

@@ -1,11 +1,12 @@
 //! `codegenprepare`: gives IR the shapes that select well.
 //!
-//! The selector sees the whole function, and so brings compares and address arithmetic to their users by itself. What is
-//! left for this pass changes the control flow, or joins two instructions into one with two results.
+//! The selector sees the whole function, and so brings compares, casts and address arithmetic to their users by itself.
+//! What is left for this pass changes the control flow, repeats an instruction, or joins two into one with two results.
 
 mod forwarding;
 mod indirect_targets;
 mod overflow;
+mod sinking;
 mod tail_calls;
 
 use llc_ir::{Changed, Result};
@@ -14,7 +15,9 @@ use crate::Context;
 
 pub fn run(context: &mut Context) -> Result<Changed> {
     let mut changed = Changed::Nothing;
-    for step in [overflow::form, forwarding::remove, tail_calls::duplicate_returns, indirect_targets::separate] {
+    for step in
+        [sinking::sink, overflow::form, forwarding::remove, tail_calls::duplicate_returns, indirect_targets::separate]
+    {
         let change = step(context);
         context.analyses.invalidate(change);
         changed |= change;

@@ -35,6 +35,7 @@ impl Select<'_, '_> {
             Some(Leaf::Symbol(symbol)) if symbol.reference == Reference::Direct && is_aligned && offset == 0 => {
                 self.page_and_offset(symbol)
             }
+            None if let Some(operands) = self.far_field(with_offset, pointer, offset) => operands,
             None if offset == 0
                 && let Some(indexed) = self.indexed(modes, pointer, bytes) =>
             {
@@ -43,6 +44,18 @@ impl Select<'_, '_> {
             _ => smallvec![pointer.into(), Operand::Imm(offset)],
         };
         (with_offset, operands)
+    }
+
+    /// Adds the upper bits of an offset that would take two moves. Neighbouring fields then share that sum.
+    fn far_field(&mut self, opcode: Opcode, pointer: VReg, offset: i64) -> Option<Operands> {
+        const LOW_BITS: i64 = 0xfff;
+        let Sum::Offset(base, more) = self.address_sum(pointer)? else { return None };
+        let offset = offset.checked_add(more)?;
+        let (high, low) = (offset & !LOW_BITS, offset & LOW_BITS);
+        let fits = high > u16::MAX.into() && takes_number(ADD_IMM_X, 2, high) && takes_number(opcode, 2, low);
+        fits.then(|| {
+            smallvec![self.value(ADD_IMM_X, Type::I64, &[base.into(), Operand::Imm(high)]).into(), Operand::Imm(low)]
+        })
     }
 
     /// The access can hold the low bits of the symbol only if they are a multiple of its size.
