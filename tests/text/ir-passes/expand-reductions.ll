@@ -29,3 +29,10 @@ define i1 @bits(<16 x i8> %v) {
   %all = call i1 @llvm.vector.reduce.and.v16i1(<16 x i1> %mask)
   ret i1 %all
 }
+
+; CHECK-LABEL: @no_reduction(
+; CHECK-NEXT: call <4 x i32> @llvm.umax
+define <4 x i32> @no_reduction(<4 x i32> %x, <4 x i32> %y) {
+  %larger = call <4 x i32> @llvm.umax.v4i32(<4 x i32> %x, <4 x i32> %y)
+  ret <4 x i32> %larger
+}

@@ -19,3 +19,14 @@ exit:
   %result = phi i32 [ 1, %entry ], [ %itself, %dead ]
   ret i32 %result
 }
+
+; A block that no run reaches stays, if an edge leads to it.
+; CHECK-LABEL: @constant_branch(
+; CHECK: never:
+define i32 @constant_branch() {
+  br i1 false, label %never, label %exit
+never:
+  ret i32 1
+exit:
+  ret i32 0
+}
