@@ -115,6 +115,8 @@ struct Plan {
     scratch_depth: Option<i64>,
     /// The depth of the bottom of the slots, before any realignment.
     slots_depth: i64,
+    /// How far the slots are moved up into the padding, which brings them closer to the frame pointer.
+    slots_lift: i64,
     /// The depth of rsp in the body, before any realignment. It is less than `slots_depth` in the red zone.
     body_depth: i64,
     realignment: Option<Align>,
@@ -157,6 +159,8 @@ impl Plan {
             return Err(Error::unsupported(format_args!("aligning the stack to {} bytes", align.bytes())));
         }
         let slots_depth = align.min(entry_align).round_up(depth as u64 + contents.slot_bytes) as i64;
+        let padding = slots_depth - depth - contents.slot_bytes as i64;
+        let slots_lift = if has_frame_pointer { padding & -(contents.slot_align.bytes() as i64) } else { 0 };
 
         let has_red_zone = !(contents.has_calls || has_dynamic_size || outgoing_bytes > 0 || realignment.is_some())
             && vectors.is_empty()
@@ -170,6 +174,7 @@ impl Plan {
             vector_bytes,
             scratch_depth,
             slots_depth,
+            slots_lift,
             body_depth,
             realignment,
             has_dynamic_size,

@@ -34,7 +34,7 @@ pub fn locate(plan: &Plan, slot: &SlotData, offset: i64) -> (PhysReg, i64) {
         SlotKind::Outgoing => return (RSP, offset),
         SlotKind::Incoming { .. } => return plan.at_depth(-slot.offset - offset),
         SlotKind::ReturnAddress => return plan.at_depth(WORD - offset),
-        _ => plan.slots_depth - slot.offset - offset,
+        _ => plan.slots_depth - plan.slots_lift - slot.offset - offset,
     };
     let (from_above, from_below) = (plan.at_depth(depth), (RSP, plan.body_depth - depth));
     let width = |(_, offset): (PhysReg, i64)| (i32::try_from(offset).is_err(), i8::try_from(offset).is_err());
