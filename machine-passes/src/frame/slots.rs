@@ -2,7 +2,7 @@
 //!
 //! From the bottom: the outgoing arguments, the ordinary slots, the buffers, and the canary, so that an overrun meets
 //! the canary before anything else. Ordinary slots are ordered by uses per byte, which gives short offsets to the most
-//! instructions.
+//! instructions. Empty ones come first, where a dynamic allocation of nothing lies too.
 
 use cranelift_entity::SecondaryMap;
 use llc_ir::{Error, Result};
@@ -27,7 +27,7 @@ pub(crate) fn place(frame: &mut Frame, uses: &SecondaryMap<Slot, u32>, is_from_a
         }
         // Small slots count as one size and are grouped by alignment among equals, which leaves few gaps.
         let density = (i64::from(uses[slot]) << 24) / data.bytes.clamp(8, LARGEST_FRAME) as i64;
-        order.push((layer, if is_from_above { density } else { -density }, data.align, slot));
+        order.push((layer, data.bytes > 0, if is_from_above { density } else { -density }, data.align, slot));
     }
     order.sort_unstable();
 
