@@ -53,9 +53,6 @@ impl Sequence<'_, '_> {
     }
 
     pub fn descriptor_call(&mut self, reference: Reference) -> Result<()> {
-        if reference == Reference::TlsLocalDynamic {
-            self.symbol = self.stream.named_label(b"_TLS_MODULE_BASE_").into();
-        }
         let (descriptor, function, symbol) = (X[0].into(), X[1].into(), placeholder(reference));
         self.put(ADRP, &[descriptor, symbol])?;
         self.put(LDR_X, &[function, descriptor, symbol])?;

@@ -16,7 +16,7 @@ llc_machine_ir::define_opcodes! {
     /// In the large code model, four moves.
     ADDRESS [Def(GENERAL), Immediate] REMATERIALIZABLE { latency: 2 };
     /// `symbol`: the call through a descriptor, in the four instructions that linkers rewrite. It leaves in x0 the offset
-    /// from the thread pointer of the symbol or, for a local dynamic reference, of its module's block.
+    /// from the thread pointer of the symbol.
     TLS_DESCRIPTOR_CALL [Immediate] CALL SIDE_EFFECTS WRITES_FLAGS VARIADIC { implicit_defs: &[X[0], X[1], LINK] };
     /// `result, register`: `mrs` of a register that changes, but is not the flags.
     READ_SYSTEM [Def(GENERAL), Immediate] SIDE_EFFECTS;

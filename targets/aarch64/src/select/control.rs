@@ -157,21 +157,13 @@ impl Select<'_, '_> {
         }
     }
 
-    /// The offset of a variable from the thread pointer.
+    /// The offset of a variable from the thread pointer. A local dynamic one has a descriptor of its own too, since lld
+    /// lacks the relocations for offsets in a module's block.
     fn resolve_descriptor(&mut self, symbol: SymbolRef) -> VReg {
+        let symbol = SymbolRef { reference: Reference::TlsGeneralDynamic, ..symbol };
         self.emit(TLS_DESCRIPTOR_CALL, &[Operand::Symbol(symbol)]);
         self.function.frame.has_calls = true;
-        let resolved = self.value(op::COPY, Type::I64, &[X[0].into()]);
-        if symbol.reference == Reference::TlsGeneralDynamic {
-            return resolved;
-        }
-        let offset = self.new_register(Type::I64);
-        self.add_thread_local_offset(
-            offset.into(),
-            resolved,
-            SymbolRef { reference: Reference::TlsModuleOffset, ..symbol },
-        );
-        offset
+        self.value(op::COPY, Type::I64, &[X[0].into()])
     }
 
     /// The offset has 24 bits, as other compilers have it by default.

@@ -117,8 +117,7 @@ fn symbols_are_reached_in_every_model() {
             code.add(MRS_PURE, &[thread, Imm(system::THREAD_POINTER)]);
             code.add(TLS_DESCRIPTOR_CALL, &[code.symbol("first", Reference::TlsGeneralDynamic)]);
             add_from(code, LDR_INDEX_X, &[thread, x0, Imm(0)]);
-            code.add(TLS_DESCRIPTOR_CALL, &[code.symbol("second", Reference::TlsLocalDynamic)]);
-            add_offset_of_second(code, x0, Reference::TlsModuleOffset);
+            code.add(TLS_DESCRIPTOR_CALL, &[code.symbol("second", Reference::TlsGeneralDynamic)]);
             add_from(code, LDR_INDEX_X, &[thread, x0, Imm(0)]);
             code.add(ADDRESS, &[x0, code.symbol("first", Reference::TlsInitialExec)]);
             add_from(code, LDR_INDEX_X, &[thread, x0, Imm(0)]);
