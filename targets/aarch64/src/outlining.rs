@@ -49,6 +49,10 @@ impl Outlining for AArch64 {
         matches!(opcode, BTI_FOR | PACIASP | PACIBSP)
     }
 
+    fn holds_whole_address(&self, opcode: Opcode) -> bool {
+        opcode == ADDRESS
+    }
+
     fn entry_mark(&self, caller: &MachineFunction) -> Option<(Opcode, Operand)> {
         checks_branches(caller).then_some((BTI_FOR, Operand::Imm(CALLS)))
     }

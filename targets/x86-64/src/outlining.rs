@@ -42,6 +42,10 @@ impl Outlining for X86_64 {
         opcode == ENDBR64
     }
 
+    fn holds_whole_address(&self, _: Opcode) -> bool {
+        true
+    }
+
     fn entry_mark(&self, _: &MachineFunction) -> Option<(Opcode, Operand)> {
         None
     }

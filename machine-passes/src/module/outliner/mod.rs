@@ -42,6 +42,9 @@ pub trait Outlining: HiddenWrites {
     /// Whether an indirect branch may land on it.
     fn is_branch_target(&self, opcode: Opcode) -> bool;
 
+    /// Whether it holds all of a symbol's address, and not a part that another instruction completes.
+    fn holds_whole_address(&self, opcode: Opcode) -> bool;
+
     /// The instruction that a new function must start with, if its callers are like `caller`.
     fn entry_mark(&self, caller: &MachineFunction) -> Option<(Opcode, Operand)>;
 

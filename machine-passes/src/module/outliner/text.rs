@@ -221,11 +221,13 @@ impl<'a> Speller<'a> {
 
     /// Whether it means the same in any function.
     fn is_portable(&self, function: &MachineFunction, inst: Inst) -> bool {
-        let is_local = |operand: &Operand| match operand {
-            Operand::Symbol(reference) => matches!(reference.symbol, Symbol::JumpTable(_) | Symbol::Label(_)),
-            _ => matches!(operand, Operand::Block(_) | Operand::Words(_)),
-        };
         let data = &function[inst];
+        let is_local = |operand: &Operand| match operand.as_symbol().map(|reference| reference.symbol) {
+            // Each function may have its own copy of a constant, and parts of two addresses make up neither.
+            Some(Symbol::Pool(_)) => !self.target.holds_whole_address(data.opcode()),
+            Some(symbol) => matches!(symbol, Symbol::JumpTable(_) | Symbol::Label(_)),
+            None => matches!(operand, Operand::Block(_) | Operand::Words(_)),
+        };
         data.opcode().target_index().is_some()
             && !data.has(Properties::UNIQUE)
             && !self.target.is_branch_target(data.opcode())
