@@ -333,3 +333,47 @@ impl IntoResult for Result<Changed> {
         self
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeSet;
+
+    use super::{O0, Pass, pipeline};
+    use crate::targets::ARCHITECTURES;
+    use crate::tools::TOOLS;
+
+    fn names_cell(pass: &Pass) -> String {
+        pass.names().map(|name| format!("`{name}`")).collect::<Vec<_>>().join(", ")
+    }
+
+    #[test]
+    fn the_manual_lists_exactly_the_pipeline() {
+        let lines = include_str!("../docs/passes.md").lines().filter(|line| line.starts_with("| `"));
+        let rows: Vec<Vec<&str>> = lines.map(|line| line.split('|').skip(1).map(str::trim).collect()).collect();
+        let mut unclaimed: BTreeSet<&str> = rows.iter().map(|row| row[0]).collect();
+        for architecture in ARCHITECTURES {
+            let mut later_rows = rows.iter();
+            for pass in pipeline(architecture.passes) {
+                let name = pass.name();
+                let row = later_rows.find(|row| row[0] == names_cell(pass));
+                let row = row.unwrap_or_else(|| panic!("docs/passes.md lacks {name}, or has it out of order"));
+                assert_eq!(row[2], if pass.levels.contains(&O0) { "0" } else { "1" }, "the level of {name}");
+                let needs_flag = pass.is_on_request || !pass.allocators.is_empty();
+                assert!(!needs_flag || row[3].starts_with("`-"), "docs/passes.md gives no flag for {name}");
+                unclaimed.remove(row[0]);
+            }
+        }
+        assert!(unclaimed.is_empty(), "docs/passes.md lists {unclaimed:?}, which no target has");
+    }
+
+    #[test]
+    fn the_manual_names_every_tool() {
+        for name in TOOLS.iter().map(|tool| tool.pass.name()) {
+            let bare = name.trim_start_matches("print<").trim_end_matches('>');
+            assert!(
+                include_str!("../docs/inspection.md").contains(&format!("`{bare}`")),
+                "docs/inspection.md lacks {name}"
+            );
+        }
+    }
+}
