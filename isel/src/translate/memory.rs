@@ -54,7 +54,7 @@ impl Translator<'_> {
         let aligns_itself = align > STACK_ALIGN && (align.bytes() > 1 << 20 || self.stack_pointer_moves());
         let (spare, slot_align) =
             if aligns_itself { (align.bytes() - STACK_ALIGN.bytes(), STACK_ALIGN) } else { (0, align) };
-        let slot = self.builder.function.frame.add_slot(kind, bytes.max(1) + spare, slot_align);
+        let slot = self.builder.function.frame.add_slot(kind, bytes + spare, slot_align);
         let start = self.builder.slot_address(slot, 0);
         if !aligns_itself {
             return start;
