@@ -29,7 +29,7 @@ const MOST_INSTRUCTIONS: usize = 200_000;
 
 pub fn run(function: &mut MachineFunction, analyses: &mut Analyses) -> Result<Changed> {
     let mut changed = remove_unreachable_blocks(function, analyses);
-    changed = changed | split_edges_to_joins(function);
+    changed |= split_edges_to_joins(function);
     analyses.invalidate(changed);
     checked(function, analyses, |function| {
         if allocate(function, analyses).is_some() {
