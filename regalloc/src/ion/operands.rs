@@ -26,7 +26,7 @@ impl Builder<'_> {
         let written = insts.iter().fold(Units::NONE, |units, &inst| units | function.physical_effects(inst).1);
         let mut clobbers = if written.is_empty() { PRegSet::empty() } else { self.registers.within(written) };
         let (mut results, mut uses): (Entries, Entries) = self.entries(insts).partition(|entry| entry.operand.is_def());
-        if self.is_demanding(insts[0], &results, &uses, clobbers) {
+        if self.is_demanding(insts[0], &results, &uses) {
             self.choose_registers(insts[0], &mut results, &mut uses, clobbers)?;
             let chosen = results.iter().chain(&uses).filter(|entry| entry.operand.reg.as_virtual().is_some());
             self.view.chosen.extend(chosen.filter_map(|entry| Some((entry.origin, entry.fixed?))));
@@ -77,14 +77,15 @@ impl Builder<'_> {
         })
     }
 
-    fn is_demanding(&self, inst: Inst, results: &[Entry], uses: &[Entry], clobbers: PRegSet) -> bool {
+    fn is_demanding(&self, inst: Inst, results: &[Entry], uses: &[Entry]) -> bool {
         let is_free = |entry: &&Entry| entry.fixed.is_none();
         let ties = uses.iter().filter(is_free).filter(|entry| entry.operand.tied_to.is_some()).count();
         let has_early = results.iter().any(is_early);
         let has_fixed_early = results.iter().any(|entry| is_early(entry) && entry.fixed.is_some());
-        let overwrites_use = uses.iter().filter_map(|entry| entry.fixed).any(|register| clobbers.contains(register));
+        // A tie makes the other uses late, and the copies of a value to several fixed registers would come too late.
+        let has_fixed_use = uses.iter().any(|entry| entry.fixed.is_some());
         let is_special = self.function[inst].opcode() == op::INLINE_ASM || self.function[inst].has(Properties::RETURN);
-        is_special || has_fixed_early || ties > 1 || ties == 1 && (has_early || overwrites_use)
+        is_special || has_fixed_early || ties > 1 || ties == 1 && (has_early || has_fixed_use)
     }
 
     fn choose_registers(&self, inst: Inst, results: &mut [Entry], uses: &mut [Entry], clobbers: PRegSet) -> Option<()> {
