@@ -122,6 +122,7 @@ fn read_block(
             }
         }
     }
+    table.make_room_for_operands(records.field_count());
     let mut reader =
         NodeReader { tables, module, items: Items { outer: &tables.metadata, own }, table, operands: Vec::new() };
     for (node, index) in nodes {

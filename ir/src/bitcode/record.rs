@@ -167,6 +167,10 @@ impl Records {
         self.entries.len() - 1
     }
 
+    pub fn field_count(&self) -> usize {
+        self.fields.len()
+    }
+
     pub fn get(&self, index: usize) -> (u32, Fields<'_>) {
         let (code, range) = self.entries[index].clone();
         (code, Fields(&self.fields[range]))

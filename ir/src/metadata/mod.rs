@@ -136,6 +136,11 @@ impl MetadataTable {
         self.add_node(NodeKind::Tuple, false, &[])
     }
 
+    /// Growing by steps would copy hundreds of megabytes for a large C++ module.
+    pub(crate) fn make_room_for_operands(&mut self, count: usize) {
+        self.operands.reserve(count);
+    }
+
     pub fn define_node(&mut self, id: NodeId, kind: NodeKind, is_distinct: bool, operands: &[Metadata]) {
         self.nodes[id.place()] = NodeData { kind, is_distinct, operands: Span::push(&mut self.operands, operands) };
     }

@@ -18,6 +18,8 @@ const MOST_COLD_CALLS: usize = 2;
 const COLD_CALLS: f32 = 0.45;
 /// No more pieces than this are evicted for one that could be split instead.
 const MOST_VICTIMS: usize = 12;
+/// The search for victims reads about this many registers along the whole piece: those that calls leave alone.
+const SCANNED_REGISTERS: usize = 8;
 /// No more pieces than this, each of no more positions than that, change their register to save another's copy.
 const MOST_DISPLACED: usize = 2;
 const LARGEST_DISPLACED: u32 = 2048;
@@ -264,7 +266,7 @@ impl Allocator<'_> {
         if piece.kind != Kind::Essential && (piece.evictions_left == 0 || self.steps_left == 0) {
             return false;
         }
-        self.spend(piece.segments.range().len() + piece.size as usize / 64);
+        self.spend(piece.segments.range().len() + piece.size as usize / 64 * SCANNED_REGISTERS);
         let Some((register, victims)) = self.cheapest_eviction(id, self.pieces.segments(id), claim) else {
             return false;
         };
