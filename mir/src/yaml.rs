@@ -23,8 +23,10 @@ pub enum Value {
 }
 
 pub fn documents(source: &str) -> Result<Vec<Node>> {
-    let line_starts = [0].into_iter().chain(source.match_indices('\n').map(|(index, _)| index + 1)).collect();
-    let mut loader = Loader { source, line_starts, parser: Parser::new_from_str(source), previous_line: 0 };
+    let text = source.strip_prefix('\u{feff}').unwrap_or(source);
+    let line_starts =
+        [source.len() - text.len()].into_iter().chain(source.match_indices('\n').map(|(index, _)| index + 1)).collect();
+    let mut loader = Loader { source, line_starts, parser: Parser::new_from_str(text), previous_line: 0 };
     let mut documents = Vec::new();
     loop {
         match loader.next()? {

@@ -18,6 +18,9 @@ const INTRINSICS: Contents =
 
 pub fn run(context: &mut Context) -> Result<Changed> {
     let (module, body) = (context.module, &mut *context.body);
+    if body.contents().has_intrinsic(Intrinsic::GcStatepoint) {
+        return Err(Error::unsupported("a statepoint"));
+    }
     let Some(strategy) = analysis::strategy(module, body.function()) else {
         return match body.contents().intersects(&INTRINSICS) {
             true => Err(Error::new("roots and barriers need a function with a collector")),
