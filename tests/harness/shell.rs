@@ -50,6 +50,9 @@ impl Shell<'_> {
         let output = Command::new("timeout")
             .args([TIMEOUT_SECONDS, "bash", "-o", "pipefail", "-c", &format!("exec 2>&1\n{command}\nexit")])
             .current_dir(&self.folder)
+            .env_clear()
+            .envs(env::vars_os().filter(|(name, _)| !steers_builds(&name.to_string_lossy())))
+            .env("XDG_CACHE_HOME", self.folder.path().join(".cache"))
             .env("PATH", path)
             .env("LC_ALL", "C")
             .stdin(Stdio::null())
@@ -57,6 +60,12 @@ impl Shell<'_> {
             .expect("timeout and bash are installed");
         Outcome { status: output.status.code().unwrap_or(-1), output: String::from_utf8_lossy(&output.stdout).into() }
     }
+}
+
+/// The settings of the build that runs the tests must not reach the builds that they run.
+fn steers_builds(variable: &str) -> bool {
+    let prefixes = ["CARGO_", "LLC_RS", "MAKEFLAGS", "MFLAGS", "RUSTC_", "RUSTDOCFLAGS", "RUSTFLAGS"];
+    variable != "CARGO_HOME" && prefixes.iter().any(|prefix| variable.starts_with(prefix))
 }
 
 fn search_path() -> Vec<std::path::PathBuf> {

@@ -1,0 +1,5 @@
+//! The `cargo llc` command.
+
+fn main() -> std::process::ExitCode {
+    llc_cargo::main()
+}

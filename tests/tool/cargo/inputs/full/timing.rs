@@ -1,0 +1,3 @@
+fn main() {
+    println!("benchmark gives {}", full::divide(std::hint::black_box(91), 7));
+}
