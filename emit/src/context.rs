@@ -1,6 +1,7 @@
 //! What all workers must agree on: the symbol and the section of each global.
 
 use std::borrow::Cow;
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use llc_ir::{ComdatSelection, Constant, ConstantId, Error, GlobalId, GlobalKind, Linkage, Module, Result};
@@ -24,6 +25,7 @@ pub struct Context<'a> {
     pub(crate) target: &'static dyn Emission,
     pub(crate) info: &'static EmissionInfo,
     pub(crate) options: Options,
+    pub(crate) include_folders: &'a [PathBuf],
     pub(crate) debug_format: Option<dwarf::Format>,
     pub(crate) constants: ConstantTraits,
     /// The globals of `llvm.used`, which the linker must keep too.
@@ -39,11 +41,22 @@ pub struct Context<'a> {
 
 impl<'a> Context<'a> {
     pub fn new(module: &'a Module, target: &'static dyn Emission, options: Options) -> Result<Context<'a>> {
+        Context::with_include_folders(module, target, options, &[])
+    }
+
+    /// `.incbin` searches `include_folders` after the current one.
+    pub fn with_include_folders(
+        module: &'a Module,
+        target: &'static dyn Emission,
+        options: Options,
+        include_folders: &'a [PathBuf],
+    ) -> Result<Context<'a>> {
         let mut context = Context {
             module,
             target,
             info: target.emission_info(),
             options,
+            include_folders,
             debug_format: dwarf::Format::of(module, options.file_type == FileType::Assembly),
             constants: ConstantTraits::of(module),
             retained: FxHashSet::default(),

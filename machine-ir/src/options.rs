@@ -2,7 +2,7 @@
 
 use std::ops::{BitOr, BitOrAssign};
 
-use llc_ir::{Global, Limits, Module};
+use llc_ir::{Align, Global, Limits, Module};
 
 use crate::processor::Processor;
 
@@ -132,6 +132,8 @@ pub struct Options {
     pub frame_pointer: FramePointer,
     /// Without one, the level chooses.
     pub chosen_allocator: Option<RegisterAllocator>,
+    /// In place of the usual alignment of hot loops.
+    pub loop_align: Option<Align>,
     /// Call library functions through the global offset table.
     pub library_calls_use_got: bool,
     /// Make `unreachable` trap.

@@ -152,12 +152,15 @@ fn include_bytes(parser: &mut Parser) -> Result<()> {
     let path = String::from_utf8_lossy(&parser.string()?).into_owned();
     let (skipped, count) = (parser.optional_number()?.unwrap_or(0), parser.optional_number()?.unwrap_or(usize::MAX));
     let unreadable = |error| Error::new(format!("cannot read '{path}': {error}"));
-    let file = std::fs::metadata(&path).map_err(unreadable)?;
+    let elsewhere = parser.stream.context().include_folders.iter().map(|folder| folder.join(&path));
+    let found =
+        std::iter::once(path.clone().into()).chain(elsewhere).find(|it| it.exists()).unwrap_or(path.clone().into());
+    let file = std::fs::metadata(&found).map_err(unreadable)?;
     if !file.is_file() {
         return Err(Error::new(format!("'{path}' is not a regular file")));
     }
     check_file_size(file.len())?;
-    let contents = std::fs::read(&path).map_err(unreadable)?;
+    let contents = std::fs::read(&found).map_err(unreadable)?;
     let bytes =
         contents.get(skipped..).ok_or_else(|| Error::new(format!("'{path}' is shorter than {skipped} bytes")))?;
     parser.stream.push(Item::Bytes { bytes: &bytes[..bytes.len().min(count)], width: 1 });

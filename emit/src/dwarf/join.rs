@@ -125,7 +125,9 @@ impl<'a> Join<'a> {
         let (node, format) = (writer.metadata.node(id), writer.format);
         writer.unit = id;
         writer.begin(index as u32, tag::UNIT, Parent::None);
-        writer.string(at::PRODUCER, node.get(Field::Producer));
+        // A recorded command line follows the compiler's name, as with GCC.
+        let producer = [Field::Producer, Field::Flags].map(|field| writer.text(node.get(field))).join(&b' ');
+        writer.spelled_string(at::PRODUCER, producer.trim_ascii_end());
         writer.nonzero(at::LANGUAGE, node.number(Field::Language));
         if let Some(file) = node.node(Field::File).map(|file| writer.metadata.node(file)) {
             writer.string(at::NAME, file.get(Field::Filename));

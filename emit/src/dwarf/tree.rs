@@ -163,7 +163,11 @@ impl<'a> Writer<'a> {
     }
 
     pub fn string(&mut self, name: u16, string: Metadata) {
-        let text = self.text(string);
+        self.spelled_string(name, self.text(string));
+    }
+
+    /// `text` has no null byte.
+    pub fn spelled_string(&mut self, name: u16, text: &[u8]) {
         let bytes = match text.len() {
             0 => return,
             1..=MAX_INLINE_STRING => &mut self.attribute(name, form::STRING).bytes,

@@ -220,7 +220,7 @@ fn align_loops(function: &mut MachineFunction, loops: &Loops, frequencies: &Freq
         let through_padding = frequencies.of_block(above) * share;
         let iterations = frequencies.of_block(loops.header(innermost));
         if from_below[block] >= ALIGNED_FREQUENCY.max(ALIGNED_RATIO * through_padding).max(iterations / ALIGNED_RATIO) {
-            function[block].align = function[block].align.max(LOOP_ALIGN);
+            function[block].align = function[block].align.max(function.options.loop_align.unwrap_or(LOOP_ALIGN));
             aligned += 1;
         }
     }
