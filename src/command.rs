@@ -99,7 +99,8 @@ fn read_input(options: &Options) -> Result<Input, Failure> {
 
 fn answer(question: Question, options: &Options) -> Result<(), Failure> {
     match question {
-        Question::Help => output::write(None, Options::help().as_bytes()),
+        Question::Help(detail) => output::write(None, llc_manual::help(&crate::options::manual(), detail).as_bytes()),
+        Question::InstallExtras => crate::extras::install(options.prefix.as_deref()),
         Question::Version => output::write(None, version().as_bytes()),
         Question::Passes => {
             let pipeline = passes::pipeline(Architecture::choose(options, "")?.passes);

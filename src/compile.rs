@@ -51,7 +51,7 @@ struct Round<'a> {
     earlier: Vec<Product>,
 }
 
-impl Compilation<'_> {
+impl<'a> Compilation<'a> {
     pub fn read(&mut self, mut source: Arc<[u8]>) -> Result<Module, Failure> {
         let options = self.options;
         if options.reads_mir() {
@@ -112,8 +112,14 @@ impl Compilation<'_> {
         self.join(Round { module, emission: &emission, jobs: &jobs, earlier: products }, run)
     }
 
-    fn name_symbols<'m>(&mut self, module: &'m Module, run: &Run) -> Result<llc_emit::Context<'m>, Failure> {
-        self.perform("naming symbols", || llc_emit::Context::new(module, run.architecture.backend, run.emission))
+    fn name_symbols<'m>(&mut self, module: &'m Module, run: &Run) -> Result<llc_emit::Context<'m>, Failure>
+    where
+        'a: 'm,
+    {
+        let (target, folders) = (run.architecture.backend, &self.options.include_folders);
+        self.perform("naming symbols", || {
+            llc_emit::Context::with_include_folders(module, target, run.emission, folders)
+        })
     }
 
     /// Runs the last round, and makes the output of its products.

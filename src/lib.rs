@@ -5,6 +5,7 @@
 
 mod command;
 mod compile;
+mod extras;
 mod failure;
 mod manager;
 mod options;

@@ -47,6 +47,7 @@ pub struct Settings<'a> {
     /// The options of a function without attributes.
     pub defaults: llc_machine_ir::Options,
     cpu: &'a str,
+    default_features: &'a str,
     /// What the command line puts behind a function's own features.
     added_features: String,
     features: FxHashMap<(&'a str, &'a str), Features>,
@@ -60,6 +61,9 @@ impl<'a> Settings<'a> {
         options: &'a Options,
         listener: &'a dyn Listener,
     ) -> Result<Settings<'a>> {
+        if options.needs_tls_descriptors && !architecture.has_tls_descriptors {
+            return Err(Error::unsupported(format_args!("-enable-tlsdesc on {}", architecture.names[0])));
+        }
         let host = if options.cpu == "native" { architecture.features.host_names() } else { Vec::new() };
         let mut settings = Settings {
             module,
@@ -67,13 +71,14 @@ impl<'a> Settings<'a> {
             listener,
             defaults: with_module_flags(module, options.function)?,
             cpu: &options.cpu,
+            default_features: &options.default_features,
             added_features: host.join(",") + &options.features,
             features: FxHashMap::default(),
             warnings: Vec::new(),
         };
         settings.defaults.code_model =
             code_model(module, architecture, options, settings.defaults.is_position_independent())?;
-        settings.defaults.features = settings.features_of(&options.cpu, "")?;
+        settings.defaults.features = settings.features_of(&options.cpu, &options.default_features)?;
         Ok(settings)
     }
 
@@ -95,7 +100,8 @@ impl<'a> Settings<'a> {
     fn options_of(&mut self, attributes: &'a AttributeSet) -> Result<llc_machine_ir::Options> {
         let mut options = self.defaults;
         let cpu = attributes.string("target-cpu").filter(|cpu| !cpu.is_empty()).unwrap_or(self.cpu);
-        options.features = self.features_of(cpu, attributes.string("target-features").unwrap_or(""))?;
+        options.features =
+            self.features_of(cpu, attributes.string("target-features").unwrap_or(self.default_features))?;
         let tuned_for = attributes.string("tune-cpu").filter(|cpu| !cpu.is_empty()).unwrap_or(cpu);
         options.processor = (self.architecture.processor)(tuned_for);
         if let Some(value) = attributes.string("frame-pointer") {

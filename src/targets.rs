@@ -30,6 +30,8 @@ pub struct Architecture {
     /// The model of a name other than `small`, given the size above which data is large and whether the code is
     /// position-independent.
     pub code_model: fn(&str, u64, bool) -> Option<CodeModel>,
+    /// Whether the dynamic models of thread-local storage go through descriptors. A target has one way only.
+    pub has_tls_descriptors: bool,
     pub passes: &'static [(Slot, Pass)],
     pub target_info: fn(Features) -> Box<dyn TargetInfo>,
     pub features: &'static FeatureTable,
@@ -48,6 +50,7 @@ pub static ARCHITECTURES: &[Architecture] = &[
             "large" => Some(CodeModel::Large { threshold }),
             _ => None,
         },
+        has_tls_descriptors: false,
         passes: passes::X86_64,
         target_info: |features| Box::new(llc_x86_64::Subtarget { features }),
         features: &llc_x86_64::features::TABLE,
@@ -65,6 +68,7 @@ pub static ARCHITECTURES: &[Architecture] = &[
             _ => None,
         },
         backend: &llc_aarch64::AArch64,
+        has_tls_descriptors: true,
         passes: passes::AARCH64,
         target_info: |features| Box::new(llc_aarch64::Subtarget { features }),
         features: &llc_aarch64::features::TABLE,

@@ -1,8 +1,10 @@
 //! The flags of `llc-rs`, in the order of `-help`. docs/options.md describes each, and a test keeps it in step.
 
 use llc_emit::FileType;
-use llc_ir::Limits;
+use llc_ir::{Align, Limits};
 use llc_machine_ir::{AntiDependences, FramePointer, OptLevel, RegisterAllocator, RelocationModel};
+use llc_manual::Prominence::{Common, Rare};
+use llc_manual::{Detail, Prominence};
 use regex_lite::Regex;
 
 use super::parse::Action::{File, Optional, Prefix, Refused, Switch, Text};
@@ -13,71 +15,79 @@ type Parsed = Result<(), String>;
 
 #[rustfmt::skip]
 pub static FLAGS: &[Group<Options>] = &[
-    Group { heading: "Input and output", flags: &[
+    Group { heading: "Input and output", prominence: Common, flags: &[
         value("o", "FILE", "Where to write; - is standard output", File(|o, path| o.output = Some(path.into()))),
         value("x", "ir|mir", "What the input is (default: mir if it is named .mir)", Text(language)),
         value("filetype", "asm|obj|null", "What to write (default asm)", Text(file_type)),
         value("j", "N", "Compile on N threads (default: one for each core)", Prefix(threads)),
-        switch("help|h|help-hidden", "Show this text", |o, _| o.question = Some(Question::Help)),
+        switch("help|h", "Show the common flags", |o, _| o.question = Some(Question::Help(Detail::Brief))),
+        switch("help-hidden", "Show all flags", |o, _| o.question = Some(Question::Help(Detail::Full))),
         switch("version", "Show the version", |o, _| o.question = Some(Question::Version)),
+        value("install-extras", "[=PREFIX]", "Install manual pages, completions and the name llc-c++", Optional(extras)),
     ] },
-    Group { heading: "Target", flags: &[
+    Group { heading: "Target", prominence: Common, flags: &[
         value("mtriple", "TRIPLE", "Override the module's triple", Text(|o, text| name(&mut o.triple, text))),
         value("march", "NAME", "Override its architecture", Text(|o, text| name(&mut o.architecture, text))),
         value("mcpu", "NAME|native|help", "The processor, where a function names none", Text(|o, text| string(&mut o.cpu, text))),
         value("mattr", "+A,-B|help", "Turn features on and off", Text(features)),
-        value("relocation-model", "MODEL", "static (default), pic or dynamic-no-pic", Text(relocation_model)),
-        value("code-model", "MODEL", "small (default), medium or large", Text(code_model)),
+        value("default-mattr", "+A,-B", "The features, where a function names none", Text(default_features)),
+        value("relocation-model", "static|pic", "Where the code may be loaded (default static)", Text(relocation_model)),
+        value("code-model", "small|medium|large", "How far symbols may lie (default small)", Text(code_model)),
         value("large-data-threshold", "N", "Larger variables may lie beyond 2 GiB", Text(large_data_threshold)),
     ] },
-    Group { heading: "Code", flags: &[
+    Group { heading: "Code", prominence: Common, flags: &[
         value("O", "0|1|2|3", "The optimization level (default 2)", Prefix(level)),
-        value("frame-pointer", "WHERE", "none (default), non-leaf or all", Text(frame_pointer)),
-        value("regalloc", "NAME", "fast, basic, greedy, pbqp or ion (default: by the level)", Text(allocator)),
+        value("frame-pointer", "none|non-leaf|all", "Which functions keep one (default none)", Text(frame_pointer)),
+        value("regalloc", "fast|basic|greedy|pbqp|ion", "The register allocator (default: by the level)", Text(allocator)),
         switch("enable-ipra", "Use the registers that a callee leaves alone", register_usage),
         value("enable-machine-outliner", "[=always|never]", "Make functions of repeated code (default: minsize only)",
             Optional(outliner_scope)),
+        value("align-loops", "N", "Align hot loops to N bytes (default 16)", Text(loop_alignment)),
         switch("tailcallopt", "Guarantee fastcc tail calls", |o, on| o.function.guaranteed_tail_calls = on),
         switch("trap-unreachable", "Make unreachable trap", |o, on| o.function.trap_unreachable = on),
         switch("no-trap-after-noreturn", "But not behind a call", |o, on| o.function.no_trap_after_noreturn = on),
     ] },
-    Group { heading: "Run-time libraries", flags: &[
+    Group { heading: "Run-time libraries", prominence: Rare, flags: &[
         switch("emulated-tls", "Thread-local variables by __emutls_get_address", |o, on| o.ir.emulates_thread_locals = on),
+        switch("enable-tlsdesc", "Or by descriptors, if the target has them", |o, on| o.needs_tls_descriptors = on),
         switch("tls-load-hoist", "Compute the address of each once", |o, on| o.ir.hoists_thread_locals = on),
         value("exception-model", "dwarf|none", "With none, nothing is caught", Text(exception_model)),
         value("vector-library", "LIBMVEC|none", "For maths on vectors (default none)", Text(vector_library)),
         switch("safestack-use-pointer-address", "Call for the unsafe stack pointer", |o, on| o.ir.calls_for_unsafe_stack = on),
         switch("print-gc", "List roots and safe points", |o, on| request(o, "gc-info-printer", on)),
     ] },
-    Group { heading: "Scheduling", flags: &[
+    Group { heading: "Scheduling", prominence: Rare, flags: &[
         switch("enable-misched", "Schedule before allocation", |o, on| request(o, "machine-scheduler", on)),
         switch("enable-post-misched|misched-postra", "Schedule after it", |o, on| request(o, "postmisched", on)),
         switch("post-RA-scheduler", "The same, renaming registers", |o, on| request(o, "post-RA-sched", on)),
-        value("break-anti-dependencies", "WHICH", "none, critical (default) or all", Text(anti_dependences)),
+        value("break-anti-dependencies", "none|critical|all", "Which it renames (default critical)", Text(anti_dependences)),
         switch("x86-early-ifcvt|aarch64-enable-early-ifcvt", "Turn short branches into conditional moves",
             |o, on| request(o, "early-ifcvt", on)),
         switch("x86-machine-combiner|aarch64-enable-mcr", "Shorten chains of arithmetic",
             |o, on| request(o, "machine-combiner", on)),
     ] },
-    Group { heading: "Sections and assembly", flags: &[
+    Group { heading: "Sections and assembly", prominence: Common, flags: &[
         switch("function-sections", "A section for each function", |o, on| o.emission.function_sections = on),
         switch("data-sections", "A section for each variable", |o, on| o.emission.data_sections = on),
-        switch("unique-section-names", "Name each apart (default)", |o, on| o.emission.unique_section_names = on),
-        switch("nozero-initialized-in-bss", "Zeros go to .data", |o, on| o.emission.zero_initialized_in_bss = !on),
-        switch("use-ctors", "Write .ctors, not .init_array", |o, on| o.emission.use_ctors = on),
         switch("addrsig", "List significant addresses", |o, on| o.emission.address_significance_table = on),
-        switch("stack-size-section", "Record frame sizes", |o, on| o.emission.stack_size_section = on),
-        switch("x86-relax-relocations", "Relaxable GOT loads (default)", |o, on| o.emission.relax_relocations = on),
         value("x86-asm-syntax", "att|intel", "The syntax of assembly output (default att)", Text(syntax)),
         switch("asm-verbose", "Comment the assembly (default)", |o, on| o.emission.verbose_assembly = on),
     ] },
-    Group { heading: "Run-time systems", flags: &[
+    Group { heading: "For particular linkers and tools", prominence: Rare, flags: &[
+        switch("unique-section-names", "Name each function's section apart (default)", |o, on| o.emission.unique_section_names = on),
+        switch("nozero-initialized-in-bss", "Zeros go to .data", |o, on| o.emission.zero_initialized_in_bss = !on),
+        value("I", "FOLDER", "Where .incbin looks too", Prefix(include_folder)),
+        switch("use-ctors", "Write .ctors, not .init_array", |o, on| o.emission.use_ctors = on),
+        switch("stack-size-section", "Record frame sizes", |o, on| o.emission.stack_size_section = on),
+        switch("x86-relax-relocations", "Relaxable GOT loads (default)", |o, on| o.emission.relax_relocations = on),
+    ] },
+    Group { heading: "Run-time systems", prominence: Rare, flags: &[
         switch("enable-implicit-null-checks", "Faults replace marked checks", |o, on| o.function.folds_null_checks = on),
         switch("enable-patchpoint-liveness", "List live registers (default)", |o, on| o.function.omits_live_outs = !on),
         value("stackmap-version", "3", "The only version", Text(|_, text| accept(text, &["3"]))),
         switch("xray-function-index", "Write xray_fn_idx (default)", |o, on| o.emission.xray_function_index = on),
     ] },
-    Group { heading: "Parts of the pipeline", flags: &[
+    Group { heading: "Parts of the pipeline", prominence: Common, flags: &[
         value("stop-before", "PASS[,N]", "Write MIR before this", Text(|o, text| boundary(&mut o.stop, text, false))),
         value("stop-after", "PASS[,N]", "Write MIR after this", Text(|o, text| boundary(&mut o.stop, text, true))),
         value("start-before", "PASS[,N]", "Resume with this", Text(|o, text| boundary(&mut o.start, text, false))),
@@ -85,6 +95,10 @@ pub static FLAGS: &[Group<Options>] = &[
         value("run-pass|passes", "PASS,...", "Run only these on MIR, or none", Text(listed_passes)),
         value("enable-pass", "PASS,...", "Also run these", Text(|o, text| list(&mut o.enabled_passes, text))),
         value("disable-pass", "PASS,...", "Leave out these", Text(|o, text| list(&mut o.disabled_passes, text))),
+        value("opt-bisect-limit", "N", "Run only the first N optional passes",
+            Text(|o, text| number(text).map(|limit| o.inspection.bisect_limit = Some(limit)))),
+    ] },
+    Group { heading: "Single passes", prominence: Rare, flags: &[
         switch("disable-early-taildup", "Leave out early-tailduplication", |o, on| leave_out(o, "early-tailduplication", on)),
         switch("disable-lsr", "Leave out loop-reduce", |o, on| leave_out(o, "loop-reduce", on)),
         switch("disable-cgp", "Leave out codegenprepare", |o, on| leave_out(o, "codegenprepare", on)),
@@ -92,10 +106,10 @@ pub static FLAGS: &[Group<Options>] = &[
         switch("disable-partial-libcall-inlining", "Call for sqrt", |o, on| leave_out(o, "partially-inline-libcalls", on)),
         switch("disable-mergeicmps", "Leave out that pass", |o, on| leave_out(o, "mergeicmps", on)),
         switch("disable-constant-hoisting", "Leave out consthoist", |o, on| leave_out(o, "consthoist", on)),
-        value("opt-bisect-limit", "N", "Run only the first N optional passes",
-            Text(|o, text| number(text).map(|limit| o.inspection.bisect_limit = Some(limit)))),
+        switch("enable-block-placement-stats", "Count the taken branches too",
+            |o, on| o.enabled_passes.extend(on.then(|| "block-placement-stats".into()))),
     ] },
-    Group { heading: "Looking inside", flags: &[
+    Group { heading: "Looking inside", prominence: Common, flags: &[
         value("print-before", "PASS,...", "Dump before these",
             Text(|o, text| list(&mut o.inspection.print_before.names, text))),
         value("print-after", "PASS,...", "Dump after these",
@@ -112,12 +126,10 @@ pub static FLAGS: &[Group<Options>] = &[
         value("debug-pass", "Arguments|Structure", "List the passes that will run", Text(pass_listing)),
         switch("time-passes", "Report the time of each pass", |o, on| o.times_passes = on),
         switch("stats", "Report what the passes count", |o, on| o.prints_statistics = on),
-        switch("enable-block-placement-stats", "Count the taken branches too",
-            |o, on| o.enabled_passes.extend(on.then(|| "block-placement-stats".into()))),
         switch("verify-machineinstrs", "Check the code after every pass", |o, on| o.function.verify = on),
         switch("disable-verify", "Trust the input to be well formed", |o, on| o.skips_verifier = on),
     ] },
-    Group { heading: "Remarks and graphs", flags: &[
+    Group { heading: "Remarks and graphs", prominence: Rare, flags: &[
         value("pass-remarks", "REGEX", "Tell where these passes changed something",
             Text(|o, text| pattern(&mut o.inspection.remarks.passed, text))),
         value("pass-remarks-missed", "REGEX", "Tell what they could not avoid",
@@ -136,18 +148,19 @@ pub static FLAGS: &[Group<Options>] = &[
         value("mcfg-dot-filename-prefix", "PREFIX", "To PREFIX.FUNCTION.dot",
             Text(|o, text| string(&mut o.inspection.graphs.prefix, text))),
     ] },
-    // For testing the fallbacks.
-    Group { heading: "", flags: &[
-        switch("minimal-limits", "", |o, on| o.function.limits = if on { Limits::Minimal } else { Limits::Normal }),
+    Group { heading: "Testing", prominence: Rare, flags: &[
+        switch("minimal-limits", "Take every fallback that a cap on effort has",
+            |o, on| o.function.limits = if on { Limits::Minimal } else { Limits::Normal }),
     ] },
-    // These cannot affect the output.
-    Group { heading: "", flags: &[
-        switch("enable-tbaa|global-isel|fast-isel|emit-call-site-info", "", |_, _| {}),
-        value("global-isel-abort", "", "", Text(|_, text| accept(text, &["0", "1", "2"]))),
-        value("thread-model", "", "", Text(|_, text| accept(text, &["posix", "single"]))),
-        value("fp-contract", "", "", Text(float_contraction)),
+    Group { heading: "Accepted without effect", prominence: Rare, flags: &[
+        switch("enable-tbaa", "No pass uses type-based alias analysis", |_, _| {}),
+        switch("emit-call-site-info", "Debug information has no call sites", |_, _| {}),
+        switch("global-isel|fast-isel", "There is one instruction selector", |_, _| {}),
+        value("global-isel-abort", "0|1|2", "Likewise", Text(|_, text| accept(text, &["0", "1", "2"]))),
+        value("thread-model", "posix|single", "Atomics stay atomic", Text(|_, text| accept(text, &["posix", "single"]))),
+        value("fp-contract", "fast|on|off", "The flags in the IR decide", Text(float_contraction)),
     ] },
-    Group { heading: "", flags: &[
+    Group { heading: "Refused", prominence: Prominence::Refused, flags: &[
         refused("split-dwarf-file|split-dwarf-output", "split DWARF is not supported"),
         refused("no-integrated-as", "inline assembly always goes through the built-in assembler"),
         refused("load|load-pass-plugin", "plugins are written against LLVM's libraries, which llc-rs does not use"),
@@ -253,6 +266,29 @@ fn features(options: &mut Options, text: &str) -> Parsed {
     Ok(())
 }
 
+fn default_features(options: &mut Options, text: &str) -> Parsed {
+    options.default_features.extend([",", text]);
+    Ok(())
+}
+
+fn extras(options: &mut Options, prefix: &str) -> Parsed {
+    options.question = Some(Question::InstallExtras);
+    options.prefix = (!prefix.is_empty()).then(|| prefix.into());
+    Ok(())
+}
+
+fn include_folder(options: &mut Options, text: &str) -> Parsed {
+    options.include_folders.push(text.into());
+    Ok(())
+}
+
+fn loop_alignment(options: &mut Options, text: &str) -> Parsed {
+    const MOST_BYTES: u64 = 1 << 16;
+    let align = Align::from_bytes(number(text)?).filter(|align| align.bytes() <= MOST_BYTES);
+    options.function.loop_align = Some(align.ok_or(format!("'{text}' is no power of two up to {MOST_BYTES}"))?);
+    Ok(())
+}
+
 fn relocation_model(options: &mut Options, text: &str) -> Parsed {
     use RelocationModel::{Pic, Static};
     // 64-bit ELF has no third model, and position-independent code serves wherever that would.
@@ -261,7 +297,7 @@ fn relocation_model(options: &mut Options, text: &str) -> Parsed {
 }
 
 fn code_model(options: &mut Options, text: &str) -> Parsed {
-    accept(text, &["small", "medium", "large"])?;
+    accept(text, &["tiny", "small", "medium", "large"])?;
     name(&mut options.code_model, text)
 }
 

@@ -1,6 +1,7 @@
 //! What the command line asks for.
 
 mod flags;
+mod help;
 mod inspection;
 mod parse;
 
@@ -9,6 +10,7 @@ use std::num::NonZero;
 use std::path::{Path, PathBuf};
 
 pub use flags::FRAME_POINTERS;
+pub use help::manual;
 pub use inspection::{ChangeStyle, Changes, Inspection, PassFilter, Remarks};
 use llc_emit::FileType;
 pub use parse::{one_of, suggestion};
@@ -24,6 +26,8 @@ pub struct Options {
     pub discards_output: bool,
     /// Answer this instead of compiling.
     pub question: Option<Question>,
+    /// Where `-install-extras` puts its files.
+    pub prefix: Option<PathBuf>,
     pub triple: Option<String>,
     pub architecture: Option<String>,
     pub code_model: Option<String>,
@@ -31,11 +35,15 @@ pub struct Options {
     pub cpu: String,
     /// The values of `-mattr`, joined by commas.
     pub features: String,
+    /// Those of `-default-mattr`.
+    pub default_features: String,
+    pub needs_tls_descriptors: bool,
     pub threads: Option<NonZero<usize>>,
     /// What the module's flags and each function's attributes then amend.
     pub function: llc_machine_ir::Options,
     pub ir: llc_ir_passes::Options,
     pub emission: llc_emit::Options,
+    pub include_folders: Vec<PathBuf>,
     pub skips_verifier: bool,
     pub start: Option<Boundary>,
     pub stop: Option<Boundary>,
@@ -53,7 +61,9 @@ pub struct Options {
 
 #[derive(Clone, Copy)]
 pub enum Question {
-    Help,
+    Help(llc_manual::Detail),
+    /// Not a question, but it too stands in place of compiling.
+    InstallExtras,
     Version,
     Processors,
     Passes,
@@ -127,11 +137,6 @@ impl Options {
 
     pub fn writes_mir(&self) -> bool {
         self.stop.is_some() || self.listed_passes.is_some()
-    }
-
-    pub fn help() -> String {
-        let usage = "Usage: llc-rs [options] [input.ll | input.bc | input.mir | -] [@response-file]";
-        format!("Compiles LLVM IR to assembly or an object file.\n\n{usage}\n{}", parse::help(flags::FLAGS))
     }
 
     /// `None` for standard output.

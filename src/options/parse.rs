@@ -4,15 +4,17 @@
 //! parser knows no flag itself, so that another tool needs only another table.
 
 use std::ffi::{OsStr, OsString};
-use std::fmt::Write;
 use std::path::Path;
+
+use llc_manual::Prominence;
 
 /// How deep response files may name one another, which also ends a cycle.
 const MAX_RESPONSE_DEPTH: usize = 16;
 
-/// A heading of `-help` and its flags. A group without a heading is not shown.
+/// A heading of `-help` and its flags.
 pub struct Group<O: 'static> {
     pub heading: &'static str,
+    pub prominence: Prominence,
     pub flags: &'static [Flag<O>],
 }
 
@@ -41,7 +43,7 @@ pub enum Action<O> {
 }
 
 impl<O> Flag<O> {
-    fn spellings(&self) -> impl Iterator<Item = &'static str> + use<O> {
+    pub fn spellings(&self) -> impl Iterator<Item = &'static str> + use<O> {
         self.names.split('|')
     }
 }
@@ -152,22 +154,4 @@ fn split_words(text: &str) -> Vec<OsString> {
     }
     words.extend(word.map(OsString::from));
     words
-}
-
-/// The groups that have a heading, in two columns.
-pub fn help<O>(groups: &[Group<O>]) -> String {
-    let mut text = String::new();
-    for group in groups.iter().filter(|group| !group.heading.is_empty()) {
-        _ = writeln!(text, "\n{}:", group.heading);
-        for flag in group.flags {
-            let separator = if flag.value.is_empty() || matches!(flag.action, Action::Prefix(_) | Action::Optional(_)) {
-                ""
-            } else {
-                "="
-            };
-            let usage = format!("-{}{separator}{}", flag.names.replace('|', ", -"), flag.value);
-            _ = writeln!(text, "  {usage:<33} {}", flag.help);
-        }
-    }
-    text
 }

@@ -6,6 +6,7 @@ use std::ffi::{OsStr, OsString};
 use std::os::unix::ffi::OsStrExt;
 
 use crate::Result;
+use crate::manual::COMMANDS;
 
 /// The options that may take the next word as their value, of those that can precede a command or a program's arguments.
 const LONG_WITH_VALUE: &[&str] = &[
@@ -118,12 +119,9 @@ fn is_option_name(word: &OsStr) -> bool {
 }
 
 fn command_named(name: &str) -> Result<&'static str> {
-    match name {
-        "build" | "b" => Ok("build"),
-        "run" | "r" => Ok("run"),
-        "test" | "t" => Ok("test"),
-        "bench" => Ok("bench"),
-        "clean" => Ok("clean"),
+    let spellings = COMMANDS.iter().map(|(names, _)| names.split('|')).find(|it| it.clone().any(|known| known == name));
+    match spellings.and_then(|mut spellings| spellings.next()) {
+        Some(full_name) => Ok(full_name),
         _ if name.starts_with('+') => Err(format!("a toolchain goes first, as in `cargo {name} llc build`")),
         _ => Err(format!("cargo llc has no command '{name}'; it has build, run, test, bench and clean")),
     }

@@ -8,30 +8,9 @@ use std::process::{Command, ExitCode, Stdio};
 use serde_json::Value;
 
 use crate::arguments::Arguments;
+use crate::manual::manual;
 use crate::setup::Setup;
 use crate::{Result, become_program, notes, variable, wrapper};
-
-const HELP: &str = "\
-Build Rust with llc-rs as the code generator
-
-Usage: cargo [+TOOLCHAIN] llc COMMAND [OPTIONS] [-- ARGUMENTS]
-
-Commands, each with the options of cargo's own:
-  build, b    Compile the package
-  run, r      Run a binary or an example
-  test, t     Run the tests and doctests
-  bench       Run the benchmarks
-  clean       Remove what cargo llc has built
-
-Everything goes to the folder `llc` in the target directory, as in target/llc/release.
-
-Environment:
-  LLC_RS                The compiler [default: the llc-rs beside cargo-llc]
-  CARGO_LLC_FLAGS       More flags for llc-rs, separated by spaces
-  CARGO_LLC_CACHE_DIR   Where objects are cached [default: ~/.cache/cargo-llc]
-  CARGO_LLC_CACHE_SIZE  The bound of the cache, in bytes or with K, M or G; 0 turns it off [default: 2G]
-  CARGO_LLC_LOG         A file that gets a line for each module, compiled or cached
-";
 
 /// Cargo does not notice a change of wrapper, so in a shared folder it would take LLVM's objects for ours.
 const OWN_FOLDER: &str = "llc";
@@ -66,10 +45,11 @@ pub fn run(words: Vec<OsString>) -> Result<ExitCode> {
 }
 
 fn answer(arguments: &Arguments) -> Result<ExitCode> {
+    let help = llc_manual::help(&manual(), llc_manual::Detail::Full);
     let text = match arguments {
-        Arguments { wants_help: true, .. } => HELP,
+        Arguments { wants_help: true, .. } => &help,
         Arguments { wants_version: true, .. } => concat!("cargo-llc ", env!("CARGO_PKG_VERSION"), "\n"),
-        _ => return Err(format!("a command is missing\n\n{}", HELP.trim_end())),
+        _ => return Err(format!("a command is missing\n\n{}", help.trim_end())),
     };
     io::stdout().write_all(text.as_bytes()).map_err(|error| format!("cannot write to standard output: {error}"))?;
     Ok(ExitCode::SUCCESS)

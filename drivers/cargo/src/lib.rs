@@ -20,6 +20,7 @@ mod config;
 mod generator;
 mod jobs;
 mod linker;
+mod manual;
 mod notes;
 mod plan;
 mod response_file;
@@ -33,6 +34,8 @@ use std::fmt::Display;
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode};
+
+pub use manual::manual;
 
 type Result<T> = std::result::Result<T, String>;
 
