@@ -9,7 +9,7 @@ use std::sync::Arc;
 use cranelift_entity::{PrimaryMap, entity_impl};
 use rustc_hash::FxHashMap;
 
-use crate::{Flags, GlobalId, Intrinsic, Metadata, Operation, Type};
+use crate::{Flags, GlobalId, GlobalNumbers, Intrinsic, Metadata, Operation, Type};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct ConstantId(u32);
@@ -55,6 +55,9 @@ pub enum Constant {
     External(&'static str),
     /// A callee that a pass made. The call site's type stands for the name's suffixes.
     Intrinsic(Intrinsic),
+    /// The address of read-only memory that holds this constant. The optimizer, whose workers cannot add globals, makes
+    /// these, and turns them into variables at its end.
+    Literal(ConstantId),
 }
 
 impl Constant {
@@ -66,9 +69,18 @@ impl Constant {
     pub fn operands(&self) -> &[ConstantId] {
         match self {
             Constant::Aggregate(operands) | Constant::SignedPointer(operands) => operands,
-            Constant::Splat(lane) => std::slice::from_ref(lane),
+            Constant::Splat(part) | Constant::Literal(part) => std::slice::from_ref(part),
             Constant::Expression(expression) => &expression.operands,
             _ => &[],
+        }
+    }
+
+    /// The global that this names itself, and not through an operand.
+    pub fn global(&self) -> Option<GlobalId> {
+        match *self {
+            Constant::Global(global) | Constant::DsoLocalEquivalent(global) | Constant::NoCfi(global) => Some(global),
+            Constant::BlockAddress { function, .. } => Some(function),
+            _ => None,
         }
     }
 
@@ -77,6 +89,7 @@ impl Constant {
             Constant::Aggregate(_) => Constant::Aggregate(operands.into()),
             Constant::SignedPointer(_) => Constant::SignedPointer(operands.into()),
             Constant::Splat(_) => Constant::Splat(operands[0]),
+            Constant::Literal(_) => Constant::Literal(operands[0]),
             Constant::Expression(expression) => {
                 Constant::Expression(Arc::new(Expression { operands: operands.into(), ..**expression }))
             }
@@ -141,6 +154,11 @@ impl ConstantPool {
     #[inline]
     pub fn ty(&self, id: ConstantId) -> Type {
         self.entries[id].0
+    }
+
+    /// The id of `constant`, which is in its one form, if the pool has it.
+    pub fn find(&self, ty: Type, constant: Constant) -> Option<ConstantId> {
+        self.interned.get(&(ty, constant)).copied()
     }
 
     pub(crate) fn has_global(&self, ty: Type, global: GlobalId) -> bool {
@@ -300,6 +318,34 @@ impl ConstantPool {
             results.push(changed.map_or(id, |constant| self.intern(self.ty(id), constant)));
         }
         results
+    }
+
+    /// Changes constants under their ids. Those that stay in use must stay distinct.
+    pub(crate) fn rewrite(&mut self, mut change: impl FnMut(&Constant) -> Option<Constant>) {
+        let mut changed = Vec::new();
+        for (id, entry) in self.entries.iter_mut() {
+            if let Some(constant) = change(&entry.1).filter(|constant| *constant != entry.1) {
+                self.interned.remove(entry);
+                entry.1 = constant;
+                changed.push(id);
+            }
+        }
+        for id in changed {
+            self.interned.entry(self.entries[id].clone()).or_insert(id);
+        }
+    }
+
+    /// Follows [`Module::retain_globals`](crate::Module::retain_globals). What names a lost global becomes null.
+    pub(crate) fn renumber_globals(&mut self, numbers: &GlobalNumbers) {
+        self.rewrite(|constant| {
+            let Some(global) = numbers[constant.global()?].expand() else { return Some(Constant::Zero) };
+            Some(match *constant {
+                Constant::BlockAddress { label, .. } => Constant::BlockAddress { function: global, label },
+                Constant::DsoLocalEquivalent(_) => Constant::DsoLocalEquivalent(global),
+                Constant::NoCfi(_) => Constant::NoCfi(global),
+                _ => Constant::Global(global),
+            })
+        });
     }
 
     /// Copies a constant of another pool, with all that it is made of.

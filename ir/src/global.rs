@@ -3,7 +3,8 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use cranelift_entity::entity_impl;
+use cranelift_entity::packed_option::PackedOption;
+use cranelift_entity::{SecondaryMap, entity_impl};
 
 use crate::keyword::keywords;
 use crate::{
@@ -13,6 +14,9 @@ use crate::{
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct GlobalId(u32);
 entity_impl!(GlobalId, "global");
+
+/// The new id of each global that a module has kept.
+pub type GlobalNumbers = SecondaryMap<GlobalId, PackedOption<GlobalId>>;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct ComdatId(u32);
@@ -72,6 +76,22 @@ impl Global {
         &self.name
     }
 
+    pub(crate) fn set_name(&mut self, name: &[u8]) {
+        (self.name, self.intrinsic) = (name.into(), Intrinsic::of_symbol(name));
+    }
+
+    /// Its initializer, aliasee, personality and their like.
+    pub fn constants(&self) -> impl Iterator<Item = ConstantId> + use<> {
+        let constants = match self.kind {
+            GlobalKind::Variable(ref variable) => [variable.initializer, None, None],
+            GlobalKind::Function(ref function) => [function.personality, function.prefix, function.prologue],
+            GlobalKind::Alias { aliasee: target } | GlobalKind::IFunc { resolver: target } => {
+                [Some(target), None, None]
+            }
+        };
+        constants.into_iter().flatten()
+    }
+
     pub(crate) fn shared_name(&self) -> Arc<[u8]> {
         self.name.clone()
     }
@@ -94,6 +114,14 @@ impl Global {
     #[inline]
     pub fn as_function(&self) -> Option<&Function> {
         if let GlobalKind::Function(function) = &self.kind { Some(function) } else { None }
+    }
+
+    pub fn as_function_mut(&mut self) -> Option<&mut Function> {
+        if let GlobalKind::Function(function) = &mut self.kind { Some(function) } else { None }
+    }
+
+    pub fn as_variable_mut(&mut self) -> Option<&mut Variable> {
+        if let GlobalKind::Variable(variable) = &mut self.kind { Some(variable) } else { None }
     }
 
     pub fn as_variable(&self) -> Option<&Variable> {

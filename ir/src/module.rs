@@ -8,8 +8,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::interner::Interner;
 use crate::{
     AttachmentKind, AttributeList, AttributeListId, AttributeTable, Body, Builder, Comdat, ComdatId, ConstantPool,
-    DataLayout, Error, FunctionType, Global, GlobalId, LocationId, Metadata, MetadataTable, MetadataView,
-    NamedMetadata, NodeId, Result, SyncScope, TypeTable,
+    DataLayout, Error, FunctionType, Global, GlobalId, GlobalNumbers, LocationId, Metadata, MetadataTable,
+    MetadataView, NamedMetadata, NodeId, Result, SyncScope, TypeTable,
 };
 
 /// Where the bodies of a module's functions come from.
@@ -70,6 +70,30 @@ impl Module {
     /// Adds a definition that exists only as machine code. Its body is one `unreachable`.
     pub fn add_hollow_function(&mut self, global: Global) -> Result<GlobalId> {
         self.add_global(global).inspect(|&id| _ = self.hollow_functions.insert(id))
+    }
+
+    /// Gives a global a name that is free, or none.
+    pub fn rename_global(&mut self, global: GlobalId, name: &[u8]) {
+        self.globals_by_name.remove(self.globals[global].name());
+        self.globals[global].set_name(name);
+        if !name.is_empty() {
+            let earlier = self.globals_by_name.insert(self.globals[global].shared_name(), global);
+            assert!(earlier.is_none(), "the name is free");
+        }
+    }
+
+    /// Removes globals that nothing but metadata refers to, and closes the gaps. The caller must hold all the bodies,
+    /// and [renumber](Body::renumber_globals) them.
+    pub fn retain_globals(&mut self, mut keep: impl FnMut(GlobalId) -> bool) -> GlobalNumbers {
+        let mut numbers = GlobalNumbers::new();
+        for (id, global) in std::mem::take(&mut self.globals).into_iter().filter(|&(id, _)| keep(id)) {
+            numbers[id] = self.globals.push(global).into();
+        }
+        self.globals_by_name.retain(|_, id| numbers[*id].expand().map(|new| *id = new).is_some());
+        self.constants.renumber_globals(&numbers);
+        self.metadata_table.renumber_globals(&numbers);
+        self.bodies = None;
+        numbers
     }
 
     pub fn find_global(&self, name: impl AsRef<[u8]>) -> Option<GlobalId> {

@@ -48,6 +48,17 @@ impl Span {
         self.len += 1;
     }
 
+    /// Moves the items, of which there are some, to the end of `pool`, and leaves `count` places behind them.
+    pub fn reserve<T: Copy>(&mut self, pool: &mut Vec<T>, count: usize) {
+        *self = self.duplicate(pool);
+        pool.resize(pool.len() + count, pool[self.start as usize]);
+    }
+
+    pub fn append_reserved<T: Copy>(&mut self, pool: &mut [T], item: T) {
+        pool[self.range().end] = item;
+        self.len += 1;
+    }
+
     pub fn truncate(&mut self, len: usize) {
         self.len = self.len.min(len as u32);
     }

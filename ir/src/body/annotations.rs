@@ -16,6 +16,10 @@ pub(super) struct Annotations {
 }
 
 impl Annotations {
+    pub fn attachments_mut(&mut self) -> &mut [Attachment] {
+        &mut self.attachment_pool
+    }
+
     pub fn clear(&mut self) {
         self.value_names.clear();
         self.block_names.clear();

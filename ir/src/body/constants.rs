@@ -15,6 +15,11 @@ impl Body {
         value
     }
 
+    /// The value that stands for an entry of [`Body::constants`], if there is one yet.
+    pub fn existing_constant_value(&self, id: ConstantId) -> Option<Value> {
+        self.constant_values[id].expand()
+    }
+
     pub fn constant(&mut self, ty: Type, constant: Constant) -> Value {
         let id = self.constants.intern(ty, constant);
         self.constant_value(id)

@@ -69,6 +69,22 @@ pub struct DebugRecord {
     pub location: LocationId,
 }
 
+impl DebugRecord {
+    /// Its values, and the address of an assignment.
+    pub fn operands(&self) -> impl Iterator<Item = Value> + '_ {
+        self.values.iter().copied().chain(self.assignment.and_then(|assignment| assignment.address))
+    }
+
+    pub fn operands_mut(&mut self) -> impl Iterator<Item = &mut Value> {
+        self.values.iter_mut().chain(self.assignment.as_mut().and_then(|assignment| assignment.address.as_mut()))
+    }
+
+    pub fn nodes_mut(&mut self) -> impl Iterator<Item = &mut NodeId> {
+        let assignment = self.assignment.iter_mut().flat_map(|it| [&mut it.id, &mut it.address_expression]);
+        std::iter::once(&mut self.variable).chain(&mut self.expression).chain(assignment)
+    }
+}
+
 /// What only `#dbg_assign` has.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Assignment {
@@ -77,8 +93,8 @@ pub struct Assignment {
     pub address_expression: NodeId,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-struct RecordId(u32);
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct RecordId(u32);
 entity_impl!(RecordId, "record");
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -99,6 +115,13 @@ impl DebugTables {
         self.locations.clear();
         self.records.clear();
         self.lists.clear();
+    }
+
+    pub fn map_nodes(&mut self, map: impl Fn(&mut NodeId)) {
+        for location in &mut self.locations {
+            std::iter::once(&mut location.scope).chain(&mut location.inlined_at).for_each(&map);
+        }
+        self.records.values_mut().flat_map(|(record, _)| record.nodes_mut()).for_each(map);
     }
 
     fn single(&mut self, record: DebugRecord) -> RecordList {
@@ -145,8 +168,55 @@ impl Body {
     /// The records that take effect just before `instruction`, in order.
     #[inline]
     pub fn records(&self, instruction: Value) -> impl Iterator<Item = &DebugRecord> {
-        let records = &self.debug.records;
-        successors(self.debug.lists[instruction].first.expand(), |&id| records[id].1.expand()).map(|id| &records[id].0)
+        self.record_ids(instruction).map(|id| self.record(id))
+    }
+
+    #[inline]
+    pub fn record_ids(&self, instruction: Value) -> impl Iterator<Item = RecordId> {
+        successors(self.debug.lists[instruction].first.expand(), |&id| self.debug.records[id].1.expand())
+    }
+
+    #[inline]
+    pub fn record(&self, id: RecordId) -> &DebugRecord {
+        &self.debug.records[id].0
+    }
+
+    pub fn record_mut(&mut self, id: RecordId) -> &mut DebugRecord {
+        &mut self.debug.records[id].0
+    }
+
+    /// How many records have ever been added. Their ids count up.
+    pub fn record_count(&self) -> usize {
+        self.debug.records.len()
+    }
+
+    /// Keeps those records of `instruction` that `keep` accepts. The others are left without operands.
+    pub fn retain_records(&mut self, instruction: Value, mut keep: impl FnMut(RecordId, &DebugRecord) -> bool) {
+        let (mut next, mut kept) = (self.debug.lists[instruction].first, RecordList::default());
+        while let Some(id) = next.expand() {
+            let (record, link) = &mut self.debug.records[id];
+            next = std::mem::take(link);
+            if keep(id, record) {
+                kept = self.debug.join(kept, RecordList { first: id.into(), last: id.into() });
+            } else {
+                (record.values, record.assignment) = Default::default();
+            }
+        }
+        self.debug.lists[instruction] = kept;
+    }
+
+    /// Puts the records of `from` ahead of those of `to`.
+    pub fn move_records(&mut self, from: Value, to: Value) {
+        if self.debug.lists[from].first.is_some() {
+            let moved = std::mem::take(&mut self.debug.lists[from]);
+            self.debug.lists[to] = self.debug.join(moved, self.debug.lists[to]);
+        }
+    }
+
+    /// Adds a record ahead of those that `instruction` has, and so right behind the instruction before it.
+    pub fn prepend_record(&mut self, instruction: Value, record: DebugRecord) {
+        let added = self.debug.single(record);
+        self.debug.lists[instruction] = self.debug.join(added, self.debug.lists[instruction]);
     }
 
     /// Every record, in the order of creation, those of removed blocks included.

@@ -94,6 +94,26 @@ impl Body {
         self.values[phi].blocks.append(&mut self.block_pool, block);
     }
 
+    /// Makes room for `count` calls of [`Body::add_reserved_incoming`], which lasts until the operands are set anew.
+    pub fn reserve_incoming(&mut self, phi: Value, count: usize) {
+        let data = &mut self.values[phi];
+        data.operands.reserve(&mut self.operand_pool, count);
+        data.blocks.reserve(&mut self.block_pool, count);
+    }
+
+    pub fn add_reserved_incoming(&mut self, phi: Value, value: Value, block: Block) {
+        self.values[phi].operands.append_reserved(&mut self.operand_pool, value);
+        self.values[phi].blocks.append_reserved(&mut self.block_pool, block);
+    }
+
+    /// Removes the last edge of a phi, or the last case of a `switch`.
+    pub fn pop_incoming(&mut self, phi: Value) {
+        let data = &mut self.values[phi];
+        let kept = data.operands.range().len() - 1;
+        data.operands.truncate(kept);
+        data.blocks.truncate(kept);
+    }
+
     /// Keeps the edges of a phi that `keep` accepts.
     pub fn retain_incoming(&mut self, phi: Value, mut keep: impl FnMut(Value, Block) -> bool) {
         let data = &mut self.values[phi];

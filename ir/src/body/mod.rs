@@ -11,6 +11,7 @@ mod constants;
 mod contents;
 mod debug;
 mod edit;
+mod renumber;
 mod uses;
 
 use std::iter::successors;
@@ -21,7 +22,7 @@ pub use calls::{Bundle, CallSite, TailKind};
 pub use contents::{Contents, Features};
 use cranelift_entity::packed_option::{PackedOption, ReservedValue};
 use cranelift_entity::{EntityRef, PrimaryMap, SecondaryMap, entity_impl};
-pub use debug::{Assignment, DebugRecord, Location, LocationId, RecordKind};
+pub use debug::{Assignment, DebugRecord, Location, LocationId, RecordId, RecordKind};
 use debug::{DebugTables, RecordList};
 pub use uses::{Replacements, UseCounts, Users};
 

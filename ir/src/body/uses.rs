@@ -3,7 +3,7 @@
 use cranelift_entity::packed_option::PackedOption;
 use cranelift_entity::{EntityRef, SecondaryMap};
 
-use crate::{Body, Value};
+use crate::{Body, DebugRecord, Value};
 
 /// How many operands name each value. A pass that edits the body may keep it up to date by hand.
 #[derive(Clone, Debug, Default)]
@@ -148,10 +148,7 @@ impl Replacements {
             return false;
         }
         body.operand_pool.iter_mut().for_each(|operand| *operand = self.resolve(*operand));
-        for record in body.all_records_mut() {
-            let address = record.assignment.as_mut().and_then(|assignment| assignment.address.as_mut());
-            record.values.iter_mut().chain(address).for_each(|value| *value = self.resolve(*value));
-        }
+        body.all_records_mut().flat_map(DebugRecord::operands_mut).for_each(|value| *value = self.resolve(*value));
         for value in self.replaced.drain(..) {
             self.targets[value] = None.into();
         }

@@ -9,7 +9,7 @@ use cranelift_entity::{EntityRef, entity_impl};
 pub use schema::{Field, FieldSchema, FieldType, NodeKind};
 
 use crate::span::Span;
-use crate::{ConstantId, ConstantPool, Type};
+use crate::{ConstantId, ConstantPool, GlobalNumbers, Type};
 
 /// Set in the ids of a body's table.
 const LOCAL: u32 = 1 << 31;
@@ -51,6 +51,16 @@ pub enum Metadata {
 }
 
 impl Metadata {
+    /// Whether it is in a body's own table.
+    pub const fn is_local(self) -> bool {
+        match self {
+            Metadata::Node(NodeId(id)) | Metadata::String(StringId(id)) | Metadata::Constant(MetadataConstant(id)) => {
+                id & LOCAL != 0
+            }
+            _ => false,
+        }
+    }
+
     pub const fn as_node(self) -> Option<NodeId> {
         if let Metadata::Node(node) = self { Some(node) } else { None }
     }
@@ -157,6 +167,33 @@ impl MetadataTable {
     pub fn add_string(&mut self, bytes: &[u8]) -> Metadata {
         self.strings.push(Span::push(&mut self.bytes, bytes));
         Metadata::String(StringId((self.strings.len() - 1) as u32 | self.tag))
+    }
+
+    pub(crate) fn renumber_globals(&mut self, numbers: &GlobalNumbers) {
+        self.constants.renumber_globals(numbers);
+    }
+
+    /// Takes over all that a body's table holds, and tells what the body's ids have become.
+    pub(crate) fn absorb(&mut self, local: &mut MetadataTable) -> impl Fn(Metadata) -> Metadata + use<> {
+        let (nodes, strings) = (self.nodes.len() as u32, self.strings.len() as u32);
+        let constants: Vec<_> = local.constants.ids().map(|id| self.constants.import(&local.constants, id)).collect();
+        let moved = move |metadata| match metadata {
+            Metadata::Node(NodeId(id)) if id & LOCAL != 0 => Metadata::Node(NodeId(nodes + (id ^ LOCAL))),
+            Metadata::String(StringId(id)) if id & LOCAL != 0 => Metadata::String(StringId(strings + (id ^ LOCAL))),
+            Metadata::Constant(MetadataConstant(id)) if id & LOCAL != 0 => {
+                Metadata::Constant(MetadataConstant(constants[(id ^ LOCAL) as usize].as_u32()))
+            }
+            _ => metadata,
+        };
+        local.operands.iter_mut().for_each(|operand| *operand = moved(*operand));
+        for node in &local.nodes {
+            self.add_node(node.kind, node.is_distinct, &local.operands[node.operands.range()]);
+        }
+        for string in &local.strings {
+            self.add_string(&local.bytes[string.range()]);
+        }
+        *local = MetadataTable::local();
+        moved
     }
 
     /// Wraps a constant of `pool`.

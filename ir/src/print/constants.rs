@@ -57,6 +57,7 @@ impl Printer<'_> {
                 self.state.externals.number(name);
                 self.name("@", name.as_bytes());
             }
+            &Constant::Literal(contents) => self.constants(["literal (", ")"], pool, &[contents]),
             Constant::Intrinsic(intrinsic) => put!(self, "@llvm.{intrinsic}"),
         }
     }

@@ -32,8 +32,12 @@ pub fn module(module: &Module) -> Result<String> {
 /// The module with `bodies` in place of those that their functions have. Its globals keep their order, and so their ids
 /// when the text is read.
 pub fn module_with(module: &Module, bodies: &[&Body]) -> Result<String> {
-    let labels = bodies.iter().map(|body| (body.function(), names::label_names(module, body))).collect();
-    whole_module(module, bodies, State { keeps_order: true, labels, ..State::default() })
+    whole_module(module, bodies, State { keeps_order: true, ..State::of(module, bodies) })
+}
+
+/// The same in the usual order: variables, aliases, functions.
+pub fn sorted_module_with(module: &Module, bodies: &[&Body]) -> Result<String> {
+    whole_module(module, bodies, State::of(module, bodies))
 }
 
 fn whole_module(module: &Module, bodies: &[&Body], mut state: State) -> Result<String> {
@@ -90,6 +94,13 @@ struct State {
     unnamed_globals: FxHashMap<GlobalId, usize>,
     /// How the blocks of other functions are written.
     labels: FxHashMap<GlobalId, FxHashMap<BlockLabel, String>>,
+}
+
+impl State {
+    fn of(module: &Module, bodies: &[&Body]) -> State {
+        let labels = bodies.iter().map(|body| (body.function(), names::label_names(module, body))).collect();
+        State { labels, ..State::default() }
+    }
 }
 
 struct Printer<'a> {

@@ -47,7 +47,9 @@ fn check_one(module: &Module, pool: &ConstantPool, id: ConstantId) -> Result<()>
             require!(has_body, "'blockaddress' names '@{}', which has no body", function.display_name());
             ty.is_pointer()
         }
-        Constant::SignedPointer(_) | Constant::External(_) | Constant::Intrinsic(_) => ty.is_pointer(),
+        Constant::SignedPointer(_) | Constant::External(_) | Constant::Intrinsic(_) | Constant::Literal(_) => {
+            ty.is_pointer()
+        }
         Constant::InlineAsm(asm) => ty.is_pointer() && types.as_function(asm.function_type).is_some(),
         Constant::Metadata(_) => ty == Type::METADATA,
         Constant::Expression(expression) => {

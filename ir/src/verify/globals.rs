@@ -24,15 +24,6 @@ pub fn check(module: &Module) -> Result<()> {
     Ok(())
 }
 
-pub fn constants_of(global: &Global) -> impl Iterator<Item = ConstantId> {
-    let constants = match &global.kind {
-        GlobalKind::Variable(variable) => [variable.initializer, None, None],
-        GlobalKind::Function(function) => [function.personality, function.prefix, function.prologue],
-        &(GlobalKind::Alias { aliasee: target } | GlobalKind::IFunc { resolver: target }) => [Some(target), None, None],
-    };
-    constants.into_iter().flatten()
-}
-
 fn check_linkage(global: &Global) -> Result<()> {
     let linkage = global.linkage;
     if global.is_declaration() {

@@ -40,7 +40,7 @@ pub fn module(module: &Module) -> Result<()> {
     types::check_table(module)?;
     constants::check(module, &module.constants).map_err(|fault| {
         let users = constants::users_of(&module.constants, fault.constant);
-        let user = module.globals.values().find(|global| globals::constants_of(global).any(|id| users.contains(&id)));
+        let user = module.globals.values().find(|global| global.constants().any(|id| users.contains(&id)));
         fault.error.at(user.and_then(|global| global.position))
     })?;
     globals::check(module)

@@ -87,7 +87,11 @@ impl Translator<'_> {
                 self.compute(Source { operation: expression.operation, flags: expression.flags, ty }, &operands)?
             }
             Constant::SignedPointer(_) => return Err(Error::unsupported("a 'ptrauth' constant")),
-            Constant::Data(_) | Constant::InlineAsm(_) | Constant::Metadata(_) | Constant::Intrinsic(_) => {
+            Constant::Data(_)
+            | Constant::InlineAsm(_)
+            | Constant::Metadata(_)
+            | Constant::Literal(_)
+            | Constant::Intrinsic(_) => {
                 return Err(Error::new("inline assembly, metadata or an intrinsic is used as a value"));
             }
         })

@@ -1,0 +1,12 @@
+//! The analyses of the optimizer, and what its passes are given. This crate is internal to llc-rs.
+//!
+//! A function pass is a module with `pub fn run(context: &mut Context)`. It may assume that the function is
+//! [ordinary](llc_opt_core::Function::is_ordinary), has no `optnone`, and that every block can be reached when it
+//! starts, except one whose address is taken and that holds nothing but `unreachable`.
+
+mod context;
+pub mod globals;
+mod options;
+
+pub use context::{ComponentContext, Context, ModuleContext, Shared};
+pub use options::{Level, Options, Parameters};

@@ -1,0 +1,1 @@
+//! Peephole passes. This crate is internal to llc-rs.

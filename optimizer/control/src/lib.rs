@@ -1,0 +1,1 @@
+//! Passes on control flow and constants. This crate is internal to llc-rs.

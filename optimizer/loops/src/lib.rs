@@ -1,0 +1,1 @@
+//! Passes on loops. This crate is internal to llc-rs.

@@ -1,0 +1,1 @@
+//! Passes on modules and call graphs. This crate is internal to llc-rs.

@@ -1,0 +1,1 @@
+//! The vectorizers. This crate is internal to llc-rs.
