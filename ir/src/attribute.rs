@@ -32,6 +32,10 @@ macro_rules! attribute_kinds {
                 match code { $($code => Some(Self::$variant),)* _ => None }
             }
 
+            pub const fn to_bitcode(self) -> u64 {
+                match self { $(Self::$variant => $code),* }
+            }
+
             pub const fn payload(self) -> Payload {
                 match self { $(Self::$variant => Payload::$payload),* }
             }

@@ -4,7 +4,7 @@
 
 mod align;
 mod attribute;
-mod bitcode;
+pub mod bitcode;
 mod body;
 mod constant;
 mod error;

@@ -2,7 +2,8 @@
 
 use rustc_hash::FxHashMap;
 
-use super::codes::attribute as code;
+use super::codes::attribute_form::{FLAG, INTEGER, KEY, KEY_AND_VALUE, RANGE, RANGE_LIST, TYPE};
+use super::codes::{attribute as code, place};
 use super::record::{Fields, unknown};
 use super::stream::{Cursor, malformed};
 use super::types::{TypeList, integer_type};
@@ -10,9 +11,6 @@ use crate::{
     Attribute, AttributeKind, AttributeList, AttributeListId, AttributeSet, AttributeTable, AttributeValue,
     MemoryEffects, Payload, Result, upgrade,
 };
-
-const FUNCTION_PLACE: u32 = u32::MAX;
-const RESULT_PLACE: u32 = 0;
 
 /// Groups by their id: a place, where parameters count from one, and its attributes.
 pub type Groups = FxHashMap<u64, (u32, AttributeSet)>;
@@ -29,7 +27,7 @@ pub fn read_groups(mut cursor: Cursor, types: &TypeList) -> Result<Groups> {
         while !fields.is_empty() {
             attributes.extend(read_attribute(&mut fields, types)?);
         }
-        if place == FUNCTION_PLACE {
+        if place == place::FUNCTION {
             upgrade::function_attributes(&mut attributes);
         }
         groups.insert(id, (place, AttributeSet::new(attributes)));
@@ -50,8 +48,8 @@ pub fn read_lists(mut cursor: Cursor, groups: &Groups, table: &AttributeTable) -
         for id in &record {
             let (place, set) = groups.get(id).cloned().ok_or_else(|| unknown("attribute group", *id))?;
             match place {
-                FUNCTION_PLACE => list.function = set,
-                RESULT_PLACE => list.result = set,
+                place::FUNCTION => list.function = set,
+                place::RESULT => list.result = set,
                 _ => {
                     let added = (place as usize).saturating_sub(list.parameters.len());
                     room = room.checked_sub(added).ok_or_else(|| malformed("an attribute is for no parameter"))?;
@@ -67,14 +65,6 @@ pub fn read_lists(mut cursor: Cursor, groups: &Groups, table: &AttributeTable) -
 
 /// `None` for a promise that the IR has no room for, which is safe to drop.
 fn read_attribute(fields: &mut Fields, types: &TypeList) -> Result<Option<Attribute>> {
-    const FLAG: u64 = 0;
-    const INTEGER: u64 = 1;
-    const KEY: u64 = 3;
-    const KEY_AND_VALUE: u64 = 4;
-    const TYPE: u64 = 6;
-    const RANGE: u64 = 7;
-    const RANGE_LIST: u64 = 8;
-
     let form = fields.next()?;
     if let KEY | KEY_AND_VALUE = form {
         let key = fields.zero_terminated_bytes()?;

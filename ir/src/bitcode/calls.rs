@@ -1,6 +1,9 @@
 //! The records of `call`, `invoke` and `callbr`, and of their operand bundles.
 
 use super::body::BodyReader;
+use super::codes::bundle::METADATA_MARKER;
+use super::codes::call::{HAS_FAST_MATH, MUST_TAIL, NO_TAIL, STATES_TYPE, TAIL};
+use super::codes::invoke;
 use super::instructions::{Decoded, plain};
 use super::metadata::{self, Item};
 use super::operators;
@@ -11,19 +14,7 @@ use crate::{
     TailKind, Type,
 };
 
-// The flags of a `call` or `callbr`. The convention is in the ten bits above the first.
-const TAIL: u64 = 1;
-const MUST_TAIL: u64 = 1 << 14;
-const STATES_TYPE: u64 = 1 << 15;
-const NO_TAIL: u64 = 1 << 16;
-const HAS_FAST_MATH: u64 = 1 << 17;
 const CONVENTION_MASK: u64 = 0x3ff;
-
-/// In an `invoke`, the convention starts at the lowest bit.
-const INVOKE_STATES_TYPE: u64 = 1 << 13;
-
-/// Precedes a bundle operand that is metadata.
-const METADATA_MARKER: u64 = 1 << 31;
 
 impl<'a> BodyReader<'a> {
     /// `None` if the call is how an older version wrote a debug record.
@@ -48,7 +39,7 @@ impl<'a> BodyReader<'a> {
     pub fn invoke(&mut self, fields: &mut Fields) -> Result<Decoded> {
         let (attributes, bits) = (self.attributes(fields)?, fields.next()?);
         self.all_block_operands(fields.take(2)?)?;
-        let (function_type, signature) = self.callee(fields, bits & INVOKE_STATES_TYPE != 0)?;
+        let (function_type, signature) = self.callee(fields, bits & invoke::STATES_TYPE != 0)?;
         let site = CallSite { attributes, convention: convention(bits), ..CallSite::new(function_type) };
         plain(Operation::Invoke(self.arguments(fields, signature, site)?), signature.result)
     }

@@ -1,17 +1,30 @@
-//! The numbers of blocks and records.
+//! The numbers of blocks and records, and of what their fields hold.
+
+pub const MAGIC: &[u8] = b"BC\xc0\xde";
+
+/// The version in which names are in the string table and operands are numbered backwards from their user.
+pub const RECORD_VERSION: u64 = 2;
+
+/// In the order of [`Linkage::ALL`](crate::Linkage::ALL).
+pub const LINKAGES: [u64; 11] = [0, 9, 3, 12, 18, 19, 16, 17, 8, 2, 7];
 
 macro_rules! codes {
-    ($($group:ident { $($name:ident = $code:literal),* $(,)? })*) => {
-        $(pub mod $group { $(pub const $name: u32 = $code;)* })*
+    ($ty:ty: $($group:ident { $($name:ident = $code:expr),* $(,)? })*) => {
+        $(pub mod $group { $(pub const $name: $ty = $code;)* })*
     };
 }
 
 codes! {
+    u32:
     block {
         INFO = 0, MODULE = 8, ATTRIBUTE_LISTS = 9, ATTRIBUTE_GROUPS = 10, CONSTANTS = 11, FUNCTION = 12,
         IDENTIFICATION = 13, NAMES = 14, METADATA = 15, ATTACHMENTS = 16, TYPES = 17, BUNDLE_TAGS = 21,
         ATTACHMENT_KINDS = 22, STRINGS = 23, SYNC_SCOPES = 26,
     }
+    info { SET_BLOCK_ID = 1 }
+    string_table { BLOB = 1 }
+    bundle_tag { NAME = 1 }
+    sync_scope { NAME = 1 }
     identification { PRODUCER = 1, EPOCH = 2 }
     module {
         VERSION = 1, TRIPLE = 2, DATA_LAYOUT = 3, ASSEMBLY = 4, SECTION_NAME = 5, VARIABLE = 7, FUNCTION = 8,
@@ -19,6 +32,8 @@ codes! {
         IFUNC = 18,
     }
     attribute { LIST = 2, GROUP = 3 }
+    // What an attribute group is for. Parameters count from one.
+    place { RESULT = 0, FUNCTION = u32::MAX }
     ty {
         COUNT = 1, VOID = 2, FLOAT = 3, DOUBLE = 4, LABEL = 5, OPAQUE = 6, INTEGER = 7, TYPED_POINTER = 8, HALF = 10,
         ARRAY = 11, VECTOR = 12, X86_FP80 = 13, FP128 = 14, PPC_FP128 = 15, METADATA = 16, X86_MMX = 17,
@@ -53,4 +68,24 @@ codes! {
         INDEX = 39, LABEL = 40, STRING_TYPE = 41, COMMON_BLOCK = 44, GENERIC_SUBRANGE = 45, ARGUMENT_LIST = 46,
         ASSIGN_ID = 47, SUBRANGE_TYPE = 48, FIXED_POINT_TYPE = 49,
     }
+}
+
+codes! {
+    u64:
+    // What an entry of a block starts with.
+    entry { END_BLOCK = 0, ENTER_BLOCK = 1, DEFINE_ABBREVIATION = 2, UNABBREVIATED = 3, FIRST_ABBREVIATION = 4 }
+    // How an abbreviation stores a field.
+    encoding { FIXED = 1, VARIABLE = 2, ARRAY = 3, SIX_BIT_CHARACTER = 4, BLOB = 5 }
+    attribute_form { FLAG = 0, INTEGER = 1, KEY = 3, KEY_AND_VALUE = 4, TYPE = 6, RANGE = 7, RANGE_LIST = 8 }
+    // The flags of a `call` or `callbr`. The convention is in the ten bits above the first.
+    call { TAIL = 1, MUST_TAIL = 1 << 14, STATES_TYPE = 1 << 15, NO_TAIL = 1 << 16, HAS_FAST_MATH = 1 << 17 }
+    // In an `invoke`, the convention starts at the lowest bit.
+    invoke { STATES_TYPE = 1 << 13 }
+    // The marker precedes an operand that is metadata.
+    bundle { METADATA_MARKER = 1 << 31 }
+    // The alignment is split around these flags.
+    alloca { IN_ALLOCA = 1 << 5, STATES_TYPE = 1 << 6, SWIFT_ERROR = 1 << 7 }
+    variable { CONSTANT = 1, STATES_TYPE = 2 }
+    inline_asm { SIDE_EFFECTS = 1, ALIGNS_STACK = 2, INTEL_DIALECT = 4, CAN_UNWIND = 8 }
+    language { VERSIONED = 1 << 63 }
 }

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use cranelift_entity::EntityRef;
 
-use super::codes::constant as code;
+use super::codes::{constant as code, inline_asm};
 use super::operators;
 use super::record::{Fields, look_up, unknown};
 use super::stream::{Cursor, malformed};
@@ -196,10 +196,10 @@ impl ConstantReader<'_> {
             function_type,
             template: fields.counted_bytes()?,
             constraints: fields.counted_bytes()?,
-            has_side_effects: flags & 1 != 0,
-            aligns_stack: flags & 2 != 0,
-            is_intel_dialect: flags & 4 != 0,
-            can_unwind: flags & 8 != 0,
+            has_side_effects: flags & inline_asm::SIDE_EFFECTS != 0,
+            aligns_stack: flags & inline_asm::ALIGNS_STACK != 0,
+            is_intel_dialect: flags & inline_asm::INTEL_DIALECT != 0,
+            can_unwind: flags & inline_asm::CAN_UNWIND != 0,
         })
     }
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use cranelift_entity::EntityRef;
 use cranelift_entity::packed_option::ReservedValue;
 
-use super::codes::module as code;
+use super::codes::{LINKAGES, RECORD_VERSION, module as code, variable};
 use super::constants::ModuleValues;
 use super::module::Tables;
 use super::record::{Fields, alignment, look_up_optional, unknown};
@@ -15,9 +15,6 @@ use crate::{
     CallingConvention, CodeModel, Comdat, ComdatId, ComdatSelection, ConstantId, DataLayout, DllStorage, Function,
     Global, GlobalId, GlobalKind, Linkage, Module, Result, Sanitizers, TlsModel, UnnamedAddr, Variable, Visibility,
 };
-
-/// The version in which names are in the string table and operands are numbered backwards from their user.
-const RECORD_VERSION: u64 = 2;
 
 /// A constant that a global refers to, and that is defined later in the file.
 #[derive(Clone, Copy)]
@@ -88,10 +85,10 @@ impl<'a> GlobalReader<'a> {
 
     fn variable(&mut self, global: &mut Global, mut fields: Fields, module: &Module) -> Result<Variable> {
         let flags = fields.next()?;
-        if flags & 2 == 0 {
+        if flags & variable::STATES_TYPE == 0 {
             return Err(malformed("a variable does not state its type"));
         }
-        let mut variable = Variable { is_constant: flags & 1 != 0, ..Variable::default() };
+        let mut variable = Variable { is_constant: flags & variable::CONSTANT != 0, ..Variable::default() };
         global.address_space = address_space(flags >> 2)?;
         self.refer(module, Role::Definition, fields.next()?);
         global.linkage = linkage(fields.next()?)?;
@@ -196,20 +193,8 @@ impl<'a> GlobalReader<'a> {
 }
 
 fn linkage(code: u64) -> Result<Linkage> {
-    Ok(match code {
-        0 => Linkage::External,
-        2 => Linkage::Appending,
-        3 => Linkage::Internal,
-        7 => Linkage::ExternWeak,
-        8 => Linkage::Common,
-        9 => Linkage::Private,
-        12 => Linkage::AvailableExternally,
-        16 => Linkage::Weak,
-        17 => Linkage::WeakOdr,
-        18 => Linkage::LinkOnce,
-        19 => Linkage::LinkOnceOdr,
-        _ => return Err(unknown("linkage", code)),
-    })
+    let place = LINKAGES.iter().position(|&known| known == code);
+    place.map(|place| Linkage::ALL[place]).ok_or_else(|| unknown("linkage", code))
 }
 
 fn thread_local(fields: &mut Fields) -> Result<Option<TlsModel>> {

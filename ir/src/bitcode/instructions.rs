@@ -3,6 +3,7 @@
 //! Each function collects operands in the order of the record, and then moves them into the order of the IR.
 
 use super::body::BodyReader;
+use super::codes::alloca::{IN_ALLOCA, STATES_TYPE, SWIFT_ERROR};
 use super::codes::function as code;
 use super::operators;
 use super::record::{Fields, alignment, unknown};
@@ -127,9 +128,6 @@ impl BodyReader<'_> {
     }
 
     fn alloca(&mut self, fields: &mut Fields) -> Result<Decoded> {
-        const IN_ALLOCA: u64 = 1 << 5;
-        const STATES_TYPE: u64 = 1 << 6;
-        const SWIFT_ERROR: u64 = 1 << 7;
         let (allocated, count_type) = (self.ty(fields)?, self.ty(fields)?);
         let count = self.value(fields.small()?, count_type)?;
         self.operands.push(count);

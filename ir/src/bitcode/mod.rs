@@ -5,20 +5,23 @@
 //!
 //! The reader checks what it needs in order to build the IR: that ids are in range, that counts fit the input, and that
 //! a value has one type. The rules of the IR itself are left to the verifier.
+//!
+//! The public modules hold the facts of the format that the writer, which is a crate of its own, needs too.
 
 mod attributes;
 mod block_addresses;
 mod body;
 mod calls;
-mod codes;
+pub mod codes;
 mod constants;
 mod debug_nodes;
 mod debug_records;
 mod globals;
 mod instructions;
+pub mod layouts;
 mod metadata;
 mod module;
-mod operators;
+pub mod operators;
 mod record;
 mod stream;
 mod types;
@@ -26,24 +29,23 @@ mod types;
 use std::ops::Range;
 use std::sync::Arc;
 
-use codes::{block, identification};
+use codes::{MAGIC, block, identification};
 use record::Records;
 use stream::{BlockInfo, Cursor, Span, malformed};
 
 use crate::{Error, Module, Result};
 
-const MAGIC: &[u8] = b"BC\xc0\xde";
 const WRAPPER_MAGIC: &[u8] = b"\xde\xc0\x17\x0b";
 const OLDEST_VERSION: u32 = 14;
 const NEWEST_VERSION: u32 = 22;
 
 /// Whether `bytes` start as bitcode does.
-pub fn is_bitcode(bytes: &[u8]) -> bool {
+pub(crate) fn is_bitcode(bytes: &[u8]) -> bool {
     bytes.starts_with(MAGIC) || bytes.starts_with(WRAPPER_MAGIC)
 }
 
 /// Reads a module, which keeps `file` for the bodies of its functions.
-pub fn read(file: Arc<[u8]>) -> Result<Module> {
+pub(crate) fn read(file: Arc<[u8]>) -> Result<Module> {
     let input = Input { range: stream_range(&file)?, file, info: BlockInfo::default() };
     let blocks = Cursor::top_level_blocks(input.bytes())?;
     let with_id = |id| blocks.iter().copied().filter(move |span| span.id == id);

@@ -3,6 +3,14 @@
 use super::record::{look_up, unknown};
 use crate::{BinaryOp, CastOp, Flags, FloatPredicate, IntPredicate, Operation, Result};
 
+const FIRST_INTEGER_PREDICATE: u64 = 32;
+
+// What each bit of a field of flags means, from the lowest.
+const WRAP: &[Flags] = &[Flags::NUW, Flags::NSW];
+const ADDRESS: &[Flags] = &[Flags::INBOUNDS.union(Flags::NUSW), Flags::NUSW, Flags::NUW];
+const FAST_MATH: &[Flags] =
+    &[Flags::FAST, Flags::NNAN, Flags::NINF, Flags::NSZ, Flags::ARCP, Flags::CONTRACT, Flags::AFN, Flags::REASSOC];
+
 /// Integer and float operators share numbers; the type of the operands tells them apart.
 #[inline]
 pub fn binary(code: u64, is_float: bool, bits: u64) -> Result<(Operation, Flags)> {
@@ -20,7 +28,7 @@ pub fn binary(code: u64, is_float: bool, bits: u64) -> Result<(Operation, Flags)
     };
     let flags = match op {
         _ if bits == 0 => Flags::empty(),
-        Add | Sub | Mul | Shl => spread(bits, &[Flags::NUW, Flags::NSW]),
+        Add | Sub | Mul | Shl => spread(bits, WRAP),
         UDiv | SDiv | LShr | AShr => spread(bits, &[Flags::EXACT]),
         Or => spread(bits, &[Flags::DISJOINT]),
         URem | SRem | And | Xor => Flags::empty(),
@@ -32,25 +40,9 @@ pub fn binary(code: u64, is_float: bool, bits: u64) -> Result<(Operation, Flags)
 #[inline]
 pub fn cast(code: u64, bits: u64) -> Result<(Operation, Flags)> {
     use CastOp::*;
-    const IN_ORDER: &[CastOp] = &[
-        Trunc,
-        ZExt,
-        SExt,
-        FpToUi,
-        FpToSi,
-        UiToFp,
-        SiToFp,
-        FpTrunc,
-        FpExt,
-        PtrToInt,
-        IntToPtr,
-        BitCast,
-        AddrSpaceCast,
-        PtrToAddr,
-    ];
-    let op = *look_up(IN_ORDER, code, "cast")?;
+    let op = *look_up(CastOp::ALL, code, "cast")?;
     let flags = match op {
-        Trunc => spread(bits, &[Flags::NUW, Flags::NSW]),
+        Trunc => spread(bits, WRAP),
         ZExt | UiToFp => spread(bits, &[Flags::NNEG]),
         FpTrunc | FpExt => fast_math(bits),
         _ => Flags::empty(),
@@ -60,7 +52,6 @@ pub fn cast(code: u64, bits: u64) -> Result<(Operation, Flags)> {
 
 #[inline]
 pub fn compare(code: u64, bits: u64) -> Result<(Operation, Flags)> {
-    const FIRST_INTEGER_PREDICATE: u64 = 32;
     Ok(match code.checked_sub(FIRST_INTEGER_PREDICATE) {
         Some(code) => {
             (Operation::ICmp(*look_up(IntPredicate::ALL, code, "predicate")?), spread(bits, &[Flags::SAMESIGN]))
@@ -75,13 +66,52 @@ pub fn unary(code: u64, bits: u64) -> Result<(Operation, Flags)> {
 
 #[inline]
 pub fn gep_flags(bits: u64) -> Flags {
-    spread(bits, &[Flags::INBOUNDS.union(Flags::NUSW), Flags::NUSW, Flags::NUW])
+    spread(bits, ADDRESS)
 }
 
 #[inline]
 pub fn fast_math(bits: u64) -> Flags {
-    use Flags as F;
-    spread(bits, &[F::FAST, F::NNAN, F::NINF, F::NSZ, F::ARCP, F::CONTRACT, F::AFN, F::REASSOC])
+    spread(bits, FAST_MATH)
+}
+
+/// The number of a binary or unary operator, a cast or a predicate.
+#[inline]
+pub fn code_of(operation: Operation) -> u64 {
+    match operation {
+        Operation::Binary(op) if op.is_float() => [0, 1, 2, 4, 6][op as usize - BinaryOp::FAdd as usize],
+        Operation::Binary(op) => op as u64,
+        Operation::Cast(op) => op as u64,
+        Operation::ICmp(predicate) => FIRST_INTEGER_PREDICATE + predicate as u64,
+        Operation::FCmp(predicate) => predicate as u64,
+        _ => 0,
+    }
+}
+
+/// The field that holds those of `flags` that `operation` can have.
+#[inline]
+pub fn bits_of(operation: Operation, flags: Flags) -> u64 {
+    use crate::Opcode::*;
+    match operation.opcode() {
+        _ if flags.is_empty() => 0,
+        Add | Sub | Mul | Shl | Trunc => gather(flags, WRAP),
+        UDiv | SDiv | LShr | AShr => gather(flags, &[Flags::EXACT]),
+        Or => gather(flags, &[Flags::DISJOINT]),
+        ZExt | UiToFp => gather(flags, &[Flags::NNEG]),
+        ICmp => gather(flags, &[Flags::SAMESIGN]),
+        GetElementPtr if flags.contains(Flags::INBOUNDS) => gather(flags | Flags::NUSW, ADDRESS),
+        GetElementPtr => gather(flags, ADDRESS),
+        // The lowest bit, which stands for all the others, is no longer written.
+        FAdd | FSub | FMul | FDiv | FRem | FNeg | FCmp | FpTrunc | FpExt | Select | Phi | Call => {
+            gather(flags, FAST_MATH) & !1
+        }
+        _ => 0,
+    }
+}
+
+/// A bit for each of the `meanings` that `flags` has.
+#[inline]
+fn gather(flags: Flags, meanings: &[Flags]) -> u64 {
+    meanings.iter().rev().fold(0, |bits, &meaning| bits << 1 | u64::from(flags.contains(meaning)))
 }
 
 /// The union of the `meanings` whose bit is set.

@@ -4,15 +4,10 @@
 //! at once, later, or on another thread. Reading past the end yields zeros, so single fields need no error path; the
 //! cursor checks its position once for each record.
 
+use super::codes::encoding::{ARRAY, BLOB, FIXED, SIX_BIT_CHARACTER, VARIABLE};
+use super::codes::entry::{DEFINE_ABBREVIATION, END_BLOCK, ENTER_BLOCK, FIRST_ABBREVIATION, UNABBREVIATED};
+use super::codes::info::SET_BLOCK_ID;
 use crate::{Error, Result};
-
-const END_BLOCK: u64 = 0;
-const ENTER_BLOCK: u64 = 1;
-const DEFINE_ABBREVIATION: u64 = 2;
-const UNABBREVIATED: u64 = 3;
-const FIRST_ABBREVIATION: u64 = 4;
-
-const SET_BLOCK_ID: u32 = 1;
 
 /// Literal fields take no input, so their number bounds the work that one bit can cause.
 const MOST_ABBREVIATION_FIELDS: u64 = 256;
@@ -307,8 +302,6 @@ impl<'a> Cursor<'a> {
 
     #[cold]
     fn define_abbreviation(&mut self) -> Result<()> {
-        const ARRAY: u64 = 3;
-        const BLOB: u64 = 5;
         let invalid = || malformed("an abbreviation is ill-formed");
         let count = self.bits.variable(5);
         if count > MOST_ABBREVIATION_FIELDS {
@@ -334,9 +327,6 @@ impl<'a> Cursor<'a> {
 
     /// The next field of an abbreviation's definition, or the number of its encoding if that is no valid scalar.
     fn read_field_layout(&mut self) -> Result<Field, u64> {
-        const FIXED: u64 = 1;
-        const VARIABLE: u64 = 2;
-        const SIX_BIT_CHARACTER: u64 = 4;
         if self.bits.fixed(1) == 1 {
             return Ok(Field::Literal(self.bits.variable(8)));
         }

@@ -32,6 +32,17 @@ impl NodeId {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct StringId(u32);
 
+impl StringId {
+    pub const fn is_local(self) -> bool {
+        self.0 & LOCAL != 0
+    }
+
+    /// The place in its own table.
+    pub const fn place(self) -> usize {
+        (self.0 & !LOCAL) as usize
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct MetadataConstant(u32);
 

@@ -91,6 +91,9 @@ impl Parser<'_> {
                 NodeKind::Expression => {
                     self.list(b')', |parser| parser.debug_operation().map(|it| operands.push(it)))?
                 }
+                NodeKind::GenericSubrange => {
+                    operands = self.fields(token, kind)?.into_iter().map(|bound| self.generic_bound(bound)).collect()
+                }
                 _ => operands = self.fields(token, kind)?,
             }
             kind
@@ -99,6 +102,13 @@ impl Parser<'_> {
         let id = reserved.unwrap_or_else(|| table.reserve_node());
         table.define_node(id, kind, is_distinct, &operands);
         Ok(id)
+    }
+
+    /// Among the bounds of a generic subrange, a number is short for an expression.
+    fn generic_bound(&mut self, bound: Metadata) -> Metadata {
+        const SIGNED_CONSTANT: Metadata = Metadata::Number(0x11);
+        let Metadata::Number(_) = bound else { return bound };
+        Metadata::Node(self.body.local_metadata.add_node(NodeKind::Expression, false, &[SIGNED_CONSTANT, bound]))
     }
 
     fn tuple(&mut self, operands: &mut Operands) -> Result<()> {
