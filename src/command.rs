@@ -1,35 +1,45 @@
 //! The `llc-rs` command: arguments, files, standard streams and the exit status.
 
+use std::ffi::OsString;
 use std::fmt::Write as _;
-use std::io::{self, IsTerminal, Read, Write};
+use std::fs::File;
+use std::io::{self, Read, Write};
 use std::mem::ManuallyDrop;
+use std::path::PathBuf;
 use std::process::ExitCode;
 use std::sync::Arc;
-use std::time::Instant;
 
 use llc_emit::FileType;
 
 use crate::compile::Compilation;
 use crate::failure::{Failure, catch_panic, silence_panics};
+use crate::job_slots::JobSlots;
 use crate::options::{Options, Question};
-use crate::reports::{Listener, Measurements};
+use crate::reports::Listener;
 use crate::targets::{ARCHITECTURES, Architecture, host_triple};
-use crate::{output, passes, plan};
+use crate::{output, passes, plan, reproducer};
 
 /// The release of LLVM whose IR and flags are taken.
 const LLVM_VERSION: &str = "22.1.0";
 
 /// The whole of the `llc-rs` binary. It is no part of the library's interface.
 pub fn llc_main() -> ExitCode {
+    let job_slots = JobSlots::from_environment();
     silence_panics();
-    let mut input = Input { name: "llc-rs".into(), bytes: Arc::default() };
-    match catch_panic(|| run(&mut input)).flatten() {
-        Ok(()) => ExitCode::SUCCESS,
-        Err(failure) => {
-            StandardError.report(&failure.render(&input.name, &input.bytes));
-            ExitCode::from(failure.exit_status())
-        }
+    let (mut options, mut input) = (Options::default(), Input { name: "llc-rs".into(), bytes: Arc::default() });
+    let outcome = catch_panic(|| {
+        options = Options::parse(std::env::args_os().skip(1).collect()).map_err(Failure::Usage)?;
+        run(&options, &job_slots, &mut input)
+    });
+    let Err(failure) = outcome.flatten() else { return ExitCode::SUCCESS };
+    StandardError.report(&failure.render(&input.name, &input.bytes));
+    if let Some(text) = reproducer::make(&failure, &input.bytes, &options) {
+        StandardError.report(&match save_reproducer(&text, options.reads_mir()) {
+            Ok(path) => format!("The function is saved in {}; please attach that to a bug report.\n", path.display()),
+            Err(error) => format!("The function could not be saved for a bug report: {error}\n"),
+        });
     }
+    ExitCode::from(failure.exit_status())
 }
 
 /// What errors are shown against.
@@ -51,50 +61,56 @@ impl Listener for StandardError {
     }
 }
 
-fn run(input: &mut Input) -> Result<(), Failure> {
-    let start = Instant::now();
-    let options = Options::parse(std::env::args_os().skip(1).collect()).map_err(Failure::Usage)?;
+fn run(options: &Options, job_slots: &JobSlots, input: &mut Input) -> Result<(), Failure> {
     if let Some(question) = options.question {
-        return answer(question, &options);
+        return answer(question, options);
     }
-    options.warnings.iter().for_each(|warning| StandardError.warn(warning));
-    if options.triple.is_some() || options.architecture.is_some() {
-        Architecture::choose(&options, "")?;
-    }
+    let mut compilation = Compilation::start(options, &StandardError, job_slots, None)?;
     let destination = options.output_path();
     let is_binary = options.emission.file_type == FileType::Object && !options.discards_output && !options.writes_mir();
-    if is_binary && destination.is_none() && io::stdout().is_terminal() {
+    if is_binary && output::is_terminal(destination.as_deref()) {
         return Err(Failure::Usage("will not write an object file to a terminal; name a file with -o".into()));
     }
-    *input = read_input(&options)?;
-
-    let measurements = Measurements::new(options.times_passes);
-    let mut compilation = Compilation { options: &options, listener: &StandardError, measurements, file: None };
+    *input = read_input(options)?;
     // The process ends soon, and freeing a module takes time.
-    let mut module = ManuallyDrop::new(compilation.read(input.bytes.clone())?);
-    let bytes = ManuallyDrop::new(compilation.compile(&mut module)?);
+    let (bytes, _) = &*ManuallyDrop::new(compilation.run(input.bytes.clone())?);
     if !options.discards_output {
-        output::write(destination.as_deref(), &bytes)?;
+        output::write(destination.as_deref(), bytes)?;
     }
-    if options.prints_statistics {
-        StandardError.report(&compilation.measurements.count_table());
-    }
-    if options.times_passes {
-        StandardError.report(&compilation.measurements.time_table(start.elapsed()));
-    }
+    compilation.finish();
     Ok(())
 }
 
 fn read_input(options: &Options) -> Result<Input, Failure> {
-    let mut bytes = Vec::new();
-    let (name, outcome) = match &options.input {
+    let (name, bytes) = match &options.input {
         Some(path) => {
-            (path.display().to_string(), std::fs::File::open(path).and_then(|mut file| file.read_to_end(&mut bytes)))
+            let read = |file: File| read_within_limit(&file, file.metadata()?.len());
+            (path.display().to_string(), File::open(path).and_then(read))
         }
-        None => ("<stdin>".to_owned(), io::stdin().read_to_end(&mut bytes)),
+        None => ("<stdin>".to_owned(), read_within_limit(io::stdin(), 0)),
     };
-    outcome.map_err(|error| Failure::Usage(format!("cannot read '{name}': {error}")))?;
+    let bytes = bytes.map_err(|error| Failure::Usage(format!("cannot read '{name}': {error}")))?;
     Ok(Input { name, bytes: bytes.into() })
+}
+
+/// A device or a pipe may never end.
+fn read_within_limit(source: impl Read, expected_bytes: u64) -> io::Result<Vec<u8>> {
+    let too_long = || io::Error::other("an input must be shorter than 4 GiB");
+    let mut bytes = Vec::new();
+    bytes.try_reserve_exact(u32::try_from(expected_bytes).map_err(|_| too_long())? as usize)?;
+    let length = source.take(1 << 32).read_to_end(&mut bytes)?;
+    u32::try_from(length).map(|_| bytes).map_err(|_| too_long())
+}
+
+/// In the directory for temporary files, with the command line in a comment.
+fn save_reproducer(text: &str, is_mir: bool) -> io::Result<PathBuf> {
+    let (comment, suffix) = if is_mir { ("#", ".mir") } else { (";", ".ll") };
+    let word = |word: OsString| word.to_string_lossy().escape_debug().to_string();
+    let arguments: Vec<String> = std::env::args_os().skip(1).map(word).collect();
+    let mut file = tempfile::Builder::new().prefix("llc-rs-").suffix(suffix).tempfile()?;
+    let version = env!("CARGO_PKG_VERSION");
+    write!(file, "{comment} Cut from the input of llc-rs {version}, run with: {}\n{text}", arguments.join(" "))?;
+    Ok(file.keep()?.1)
 }
 
 fn answer(question: Question, options: &Options) -> Result<(), Failure> {

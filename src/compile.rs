@@ -6,32 +6,38 @@
 
 use std::num::NonZero;
 use std::sync::{Arc, Mutex};
+use std::time::Instant;
 
 use llc_emit::{FileType, OutputFile};
 use llc_ir::Module;
 use llc_mir::{File, Links};
 
 use crate::failure::{Failure, catch_panic};
+use crate::job_slots::JobSlots;
 use crate::manager::{Manager, Mir, Product, Unit};
 use crate::options::Options;
 use crate::plan::Plan;
 use crate::reports::{Listener, Measurements};
-use crate::settings::{Job, Settings};
+use crate::settings::{self, Job, Settings};
 use crate::targets::Architecture;
 use crate::usage::UsageTable;
-use crate::watch::Watcher;
+use crate::watch::{Callback, Watcher};
 use crate::workers::{self, Work};
-use crate::{outlining, passes, preparation};
+use crate::{outlining, passes, preparation, warnings};
 
 /// The work, in instructions, that makes up for starting a thread.
 const INSTRUCTIONS_PER_THREAD: usize = 1000;
 
+/// What the command and the library have in common.
 pub struct Compilation<'a> {
-    pub options: &'a Options,
-    pub listener: &'a dyn Listener,
-    pub measurements: Measurements,
+    options: &'a Options,
+    listener: &'a dyn Listener,
+    job_slots: &'a JobSlots,
+    callback: Option<Callback<'a>>,
+    start: Instant,
+    measurements: Measurements,
     /// The rest of the input, if that is MIR.
-    pub file: Option<File>,
+    file: Option<File>,
 }
 
 /// What holds for all rounds.
@@ -52,13 +58,43 @@ struct Round<'a> {
 }
 
 impl<'a> Compilation<'a> {
-    pub fn read(&mut self, mut source: Arc<[u8]>) -> Result<Module, Failure> {
+    /// Tells what is wrong with the options, before any input is waited for.
+    pub fn start(
+        options: &'a Options,
+        listener: &'a dyn Listener,
+        job_slots: &'a JobSlots,
+        callback: Option<Callback<'a>>,
+    ) -> Result<Compilation<'a>, Failure> {
+        options.warnings.iter().for_each(|warning| listener.warn(warning));
+        if options.triple.is_some() || options.architecture.is_some() {
+            Architecture::choose(options, "").map_err(|error| Failure::Usage(error.to_string()))?;
+        }
+        let (start, measurements) = (Instant::now(), Measurements::new(options.times_passes));
+        Ok(Compilation { options, listener, job_slots, callback, start, measurements, file: None })
+    }
+
+    /// Returns the module too, for a caller that would rather not spend time on freeing it.
+    pub fn run(&mut self, source: Arc<[u8]>) -> Result<(Vec<u8>, Module), Failure> {
+        let mut module = self.read(source)?;
+        Ok((self.compile(&mut module)?, module))
+    }
+
+    pub fn finish(self) {
+        if self.options.prints_statistics {
+            self.listener.report(&self.measurements.count_table());
+        }
+        if self.options.times_passes {
+            self.listener.report(&self.measurements.time_table(self.start.elapsed()));
+        }
+    }
+
+    fn read(&mut self, mut source: Arc<[u8]>) -> Result<Module, Failure> {
         let options = self.options;
         if options.reads_mir() {
             let file = self.perform("reading MIR", || File::parse(&source))?;
             source = self.file.insert(file).take_module().into();
         }
-        let layout_for = |triple: &str| Architecture::choose(options, triple).ok().map(Architecture::data_layout);
+        let layout_for = |triple: &str| Architecture::layout_for(options, triple);
         let module = self.perform("reading the module", || llc_ir::read_with_layout(source, &layout_for))?;
         if !options.skips_verifier {
             self.perform("verifying the module", || llc_ir::verify::module(&module))?;
@@ -66,9 +102,10 @@ impl<'a> Compilation<'a> {
         Ok(module)
     }
 
-    pub fn compile(&mut self, module: &mut Module) -> Result<Vec<u8>, Failure> {
+    fn compile(&mut self, module: &mut Module) -> Result<Vec<u8>, Failure> {
         let (options, listener) = (self.options, self.listener);
         let architecture = Architecture::choose(options, &module.triple)?;
+        options.size_level.inspect(|&level| settings::ask_for_small_code(module, level));
         let mut settings = Settings::new(module, architecture, options, listener)?;
         let jobs = self.perform("reading attributes", || settings.jobs())?;
 
@@ -76,6 +113,7 @@ impl<'a> Compilation<'a> {
         // Assembly text cannot spell every name, which is no reason to refuse MIR.
         let file_type = if options.writes_mir() { FileType::Object } else { options.emission.file_type };
         let emission = llc_emit::Options { relocation_model, code_model, file_type, ..options.emission };
+        warnings::check(module, options, listener);
         let plan = Plan::new(passes::pipeline(architecture.passes), options).map_err(Failure::Usage)?;
         if let Some(listing) = options.pass_listing {
             listener.report(&plan.listing(listing, &options.function));
@@ -83,7 +121,8 @@ impl<'a> Compilation<'a> {
         self.perform("preparing the module", || preparation::run(module, architecture, options, &plan, &jobs))?;
         let is_outlined = |job| outlining::is_wanted(module, job, &plan);
         let barrier = plan.barrier().filter(|_| jobs.iter().filter_map(Job::function).any(is_outlined));
-        let run = Run { architecture, emission, plan, barrier, watcher: Watcher::new(&options.inspection) };
+        let watcher = Watcher::new(&options.inspection, self.callback);
+        let run = Run { architecture, emission, plan, barrier, watcher };
         let output = self.run_rounds(module, &run, jobs);
         let written = run.watcher.as_ref().map_or(Ok(()), Watcher::write_files);
         output.and_then(|output| written.map(|()| output))
@@ -152,6 +191,7 @@ impl<'a> Compilation<'a> {
         mut take: impl FnMut(&mut Self, Product) -> Result<(), Failure>,
     ) -> Result<(), Failure> {
         let (options, listener, &Run { architecture, barrier, ref plan, .. }) = (self.options, self.listener, run);
+        let job_slots = self.job_slots;
         let sizes: Vec<usize> = jobs.iter().map(|job| size_of(module, job)).collect();
         // Dumps can be far larger than memory, so they are written as they are made, in order.
         let threads = if run.watcher.is_some() { 1 } else { thread_count(options.threads, &sizes) };
@@ -159,14 +199,16 @@ impl<'a> Compilation<'a> {
         let mut usage = None;
         if earlier.is_empty() && plan.needs_callees_first() {
             let functions: Vec<_> = jobs.iter().filter_map(Job::function).map(|job| job.global).collect();
-            let table = self.perform("finding callees", || Ok(UsageTable::new(module, &functions, threads)))?;
+            let table =
+                self.perform("finding callees", || Ok(UsageTable::new(module, &functions, threads, job_slots)))?;
             order.sort_by_key(|&job| jobs[job].function().map(|job| table.level(job.global)));
             usage = Some(table);
         }
         let mir = (options.reads_mir() || options.writes_mir()).then(|| self.link(module, architecture)).transpose()?;
         let (watcher, usage) = (run.watcher.as_ref(), usage.as_ref());
         let manager = Manager { module, architecture, options, emission, listener, mir, plan, watcher, usage, barrier };
-        let work = Jobs { manager, list: jobs, earlier: earlier.into_iter().map(|it| Mutex::new(Some(it))).collect() };
+        let earlier = earlier.into_iter().map(|it| Mutex::new(Some(it))).collect();
+        let work = Jobs { manager, list: jobs, earlier, job_slots };
         let summaries = workers::run(&work, &order, threads, |product| take(self, product?))?;
         summaries.into_iter().for_each(|summary| self.measurements.merge(summary));
         Ok(())
@@ -207,6 +249,7 @@ struct Jobs<'a> {
     manager: Manager<'a>,
     list: &'a [Job],
     earlier: Vec<Mutex<Option<Product>>>,
+    job_slots: &'a JobSlots,
 }
 
 impl<'a> Work for Jobs<'a> {
@@ -233,5 +276,9 @@ impl<'a> Work for Jobs<'a> {
 
     fn finish(&self, unit: Unit<'a>) -> Measurements {
         unit.into_measurements()
+    }
+
+    fn job_slots(&self) -> &JobSlots {
+        self.job_slots
     }
 }

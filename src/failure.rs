@@ -52,30 +52,46 @@ impl Failure {
         if matches!(self, Failure::Internal { .. }) { 70 } else { 1 }
     }
 
-    /// The message, in whole lines. `source` is the content of the input `file`.
-    pub fn render(&self, file: &str, source: &[u8]) -> String {
+    /// What went wrong, without the place in the input.
+    pub fn message(&self) -> String {
         match self {
-            Failure::Usage(message) => format!("llc-rs: error: {message}\n"),
-            Failure::Input(error) => match error.position() {
-                Some(position) => render_at(file, source, position, &error.to_string()),
-                None => format!("{file}: error: {error}\n"),
-            },
+            Failure::Usage(message) => message.clone(),
+            Failure::Input(error) => error.to_string(),
             Failure::Internal { message, activity, function } => {
                 let activity = activity.map(|activity| format!(" during '{activity}'")).unwrap_or_default();
                 let function = function.as_ref().map(|name| format!(" in function '{name}'")).unwrap_or_default();
-                format!("{file}: internal compiler error{activity}{function}: {message}\nThis is a bug in llc-rs.\n")
+                format!("internal compiler error{activity}{function}: {message}")
             }
         }
     }
+
+    /// The message, in whole lines. `source` is the content of the input `file`.
+    pub fn render(&self, file: &str, source: &[u8]) -> String {
+        let message = printable(self.message().as_bytes());
+        match self {
+            Failure::Usage(_) => format!("llc-rs: error: {message}\n"),
+            Failure::Input(error) => match error.position() {
+                Some(position) => render_at(file, source, position, &message),
+                None => format!("{file}: error: {message}\n"),
+            },
+            Failure::Internal { .. } => format!("{file}: {message}\nThis is a bug in llc-rs.\n"),
+        }
+    }
+}
+
+/// Both count from 1, and the column counts bytes.
+pub fn line_and_column(source: &[u8], position: Position) -> (usize, usize) {
+    let before = &source[..source.len().min(position.0 as usize)];
+    let line = 1 + before.iter().filter(|&&byte| byte == b'\n').count();
+    (line, 1 + before.iter().rev().take_while(|&&byte| byte != b'\n').count())
 }
 
 /// The first line of `message`, the source line, a caret, and then the message's other lines.
 fn render_at(file: &str, source: &[u8], position: Position, message: &str) -> String {
     let (before, after) = source.split_at(source.len().min(position.0 as usize));
-    let line = 1 + before.iter().filter(|&&byte| byte == b'\n').count();
-    let left = before.rsplit(|&byte| byte == b'\n').next().unwrap_or_default();
+    let (line, column) = line_and_column(source, position);
+    let left = &before[before.len() + 1 - column..];
     let right = after.split(|&byte| matches!(byte, b'\n' | b'\r')).next().unwrap_or_default();
-    let column = 1 + left.len();
 
     let ellipsis = |part: &[u8]| if part.len() > CONTEXT_BYTES { "..." } else { "" };
     let left = ellipsis(left).to_owned() + &printable(&left[left.len().saturating_sub(CONTEXT_BYTES)..]);
@@ -87,7 +103,8 @@ fn render_at(file: &str, source: &[u8], position: Position, message: &str) -> St
 
 /// Keeps the bytes of a damaged file from steering the terminal.
 fn printable(bytes: &[u8]) -> String {
-    String::from_utf8_lossy(bytes).replace(|character: char| character.is_control() && character != '\t', "\u{fffd}")
+    String::from_utf8_lossy(bytes)
+        .replace(|character: char| character.is_control() && !matches!(character, '\t' | '\n'), "\u{fffd}")
 }
 
 thread_local! {

@@ -236,6 +236,7 @@ impl<'a> Manager<'a> {
         unit.function.reset(job.global, llc_machine_ir::Options { is_observed, ..job.options });
         unit.intervals = None;
         unit.load(job.global)?;
+        llc_ir::limits::check_values(self.module, &unit.body)?;
         let mut form = Form::Ir;
         if let Some(Mir { links, input: Some(file) }) = &self.mir
             && file.has(job.global)

@@ -1,10 +1,10 @@
 //! Works out how each function is compiled, from the command line, the module's flags and its own attributes.
 
-use llc_ir::{AttributeKind, AttributeSet, Error, GlobalId, Module, Result};
+use llc_ir::{Attribute, AttributeKind, AttributeList, AttributeSet, Error, GlobalId, GlobalKind, Module, Result};
 use llc_machine_ir::{CodeModel, Features, OptLevel, RelocationModel};
 use rustc_hash::FxHashMap;
 
-use crate::options::{FRAME_POINTERS, Options, one_of};
+use crate::options::{FRAME_POINTERS, Options, SizeLevel, one_of};
 use crate::reports::Listener;
 use crate::targets::Architecture;
 
@@ -128,6 +128,23 @@ impl<'a> Settings<'a> {
         }
         self.features.insert((cpu, list), features);
         Ok(features)
+    }
+}
+
+/// Does for `-Os` and `-Oz` what a front end does: gives the attributes to every function that may be optimized.
+pub fn ask_for_small_code(module: &mut Module, level: SizeLevel) {
+    let kinds: &[_] = match level {
+        SizeLevel::Small => &[AttributeKind::OptSize],
+        SizeLevel::Smallest => &[AttributeKind::OptSize, AttributeKind::MinSize],
+    };
+    for global in module.globals.values_mut() {
+        let GlobalKind::Function(function) = &mut global.kind else { continue };
+        let list = &module.attributes[function.attributes];
+        if function.has_body && !list.function.has(AttributeKind::OptNone) {
+            let all = list.function.as_slice().iter().cloned().chain(kinds.iter().copied().map(Attribute::flag));
+            let list = AttributeList { function: AttributeSet::new(all.collect()), ..list.clone() };
+            function.attributes = module.attributes.intern(list);
+        }
     }
 }
 

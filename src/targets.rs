@@ -98,6 +98,11 @@ impl Architecture {
         Ok(architecture)
     }
 
+    /// What replaces the layout of a module with this triple. An unknown one gets its error once the module is read.
+    pub fn layout_for(options: &Options, module_triple: &str) -> Option<DataLayout> {
+        Architecture::choose(options, module_triple).ok().map(Architecture::data_layout)
+    }
+
     pub fn data_layout(&self) -> DataLayout {
         DataLayout::parse(self.data_layout).expect("a target's data layout is well formed")
     }

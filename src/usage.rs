@@ -13,6 +13,7 @@ use llc_machine_ir::Units;
 use llc_machine_passes::module::register_usage::is_final;
 
 use crate::failure::catch_panic;
+use crate::job_slots::JobSlots;
 use crate::workers::{self, Work};
 
 pub struct UsageTable {
@@ -23,10 +24,10 @@ pub struct UsageTable {
 
 impl UsageTable {
     /// Each of `functions` must come to [publish](UsageTable::publish), even if it fails.
-    pub fn new(module: &Module, functions: &[GlobalId], threads: usize) -> UsageTable {
+    pub fn new(module: &Module, functions: &[GlobalId], threads: usize, job_slots: &JobSlots) -> UsageTable {
         let (mut callees, mut callers) = (SecondaryMap::new(), functions.iter());
         let order: Vec<usize> = (0..functions.len()).collect();
-        let Ok(_) = workers::run(&CallSearch { module, functions }, &order, threads, |found| {
+        let Ok(_) = workers::run(&CallSearch { module, functions, job_slots }, &order, threads, |found| {
             callees[*callers.next().expect("each function is one job")] = found;
             Ok::<(), Infallible>(())
         });
@@ -70,6 +71,7 @@ fn levels(functions: &[GlobalId], callees: &SecondaryMap<GlobalId, Vec<GlobalId>
 struct CallSearch<'a> {
     module: &'a Module,
     functions: &'a [GlobalId],
+    job_slots: &'a JobSlots,
 }
 
 impl Work for CallSearch<'_> {
@@ -93,4 +95,8 @@ impl Work for CallSearch<'_> {
     }
 
     fn finish(&self, _: Body) {}
+
+    fn job_slots(&self) -> &JobSlots {
+        self.job_slots
+    }
 }

@@ -8,6 +8,8 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::mpsc;
 use std::thread;
 
+use crate::job_slots::JobSlots;
+
 /// Only the pages that are touched cost anything.
 const STACK_BYTES: usize = 32 << 20;
 
@@ -23,6 +25,16 @@ pub trait Work: Sync {
     fn start(&self) -> Self::State;
     fn run(&self, state: &mut Self::State, job: usize) -> Self::Output;
     fn finish(&self, state: Self::State) -> Self::Summary;
+
+    /// Where the threads besides the caller's come from.
+    fn job_slots(&self) -> &JobSlots {
+        &JobSlots::Unlimited
+    }
+}
+
+/// A thread whose stack holds the deepest nesting that the readers take.
+pub fn thread() -> thread::Builder {
+    thread::Builder::new().stack_size(STACK_BYTES)
 }
 
 /// Runs the jobs that `order` lists, until `take` fails. They start in that order, so one may wait for an earlier one.
@@ -49,23 +61,30 @@ pub fn run<W: Work, E>(
 
     thread::scope(|scope| {
         let (sender, receiver) = mpsc::channel::<(usize, W::Output)>();
-        let spawn = |sender: mpsc::Sender<_>| {
-            thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, move || {
-                let mut state = work.start();
+        let spawn = || {
+            let (slot, sender) = (work.job_slots().try_take()?, sender.clone());
+            let help = move || {
+                let (_slot, mut state) = (slot, work.start());
                 while let Some(job) = next_job() {
                     _ = sender.send((job, work.run(&mut state, job)));
                 }
                 work.finish(state)
-            })
+            };
+            thread().spawn_scoped(scope, help).ok()
         };
-        // If the system grants fewer threads, the others do their share.
-        let helpers: Vec<_> = std::iter::repeat_n(sender, threads - 1).map_while(|sender| spawn(sender).ok()).collect();
-
-        let mut state = work.start();
+        let (mut helpers, mut state) = (Vec::new(), work.start());
         while let Some(job) = next_job() {
+            // Slots come free as the other jobs of a build end. Until then, the threads that there are do all the work.
+            while helpers.len() + 1 < threads
+                && started.load(Ordering::Relaxed) < order.len()
+                && let Some(helper) = spawn()
+            {
+                helpers.push(helper);
+            }
             deliver((job, work.run(&mut state, job)))?;
             receiver.try_iter().try_for_each(&mut deliver)?;
         }
+        drop(sender);
         receiver.iter().try_for_each(&mut deliver)?;
         let join = |helper: thread::ScopedJoinHandle<_>| {
             helper.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))

@@ -7,6 +7,8 @@
 //!
 //! Everything is numbered by its first use. What nothing uses is thus left out, and the bytes depend neither on the
 //! number of threads nor on the ids that the module has handed out.
+//!
+//! This crate is internal to llc-rs, and may change in any release.
 
 mod abbreviations;
 mod attributes;

@@ -161,9 +161,9 @@ impl<'a, 'context> ConstantWriter<'a, 'context> {
                 _ => self.module.constants.words(lane),
             };
             let words = words.ok_or_else(|| Error::unsupported(format_args!("an expression in a constant {ty}")))?;
-            for bit in (0..words.len() * 64).filter(|bit| words[bit / 64] >> (bit % 64) & 1 != 0) {
-                let place = index * bits as usize + bit;
-                packed[place / 64] |= 1 << (place % 64);
+            for (place, &word) in (index * bits as usize..).step_by(64).zip(words) {
+                let shifted = u128::from(word) << (place % 64);
+                packed[place / 64..].iter_mut().zip([shifted, shifted >> 64]).for_each(|(to, half)| *to |= half as u64);
             }
         }
         self.write_words(&packed, size);

@@ -101,7 +101,7 @@ impl<'a> Context<'a> {
         if name.contains(&0) {
             return Err(Error::new(format!("the name '{}' contains a null byte", name.escape_ascii())));
         }
-        if self.is_text() && (name.contains(&b'\n') || str::from_utf8(name).is_err()) {
+        if self.is_text() && str::from_utf8(name).is_err() {
             return Err(Error::unsupported(format_args!("the name '{}' in assembly text", name.escape_ascii())));
         }
         Ok(())

@@ -107,7 +107,12 @@ impl<'a> OutputFile<'a> {
         }
         self.maps.extend(part.maps.map(|maps| *maps));
         match (&mut self.format, part.contents) {
-            (Format::Text(file), Contents::Text(text)) => file.push_str(&text),
+            (Format::Text(file), Contents::Text(text)) => {
+                if file.len() + text.len() > u32::MAX as usize {
+                    return Err(llc_ir::Error::unsupported("assembly text of 4 GiB or more"));
+                }
+                file.push_str(&text);
+            }
             (Format::Object(file), Contents::Binary(encoded)) => file.append(encoded)?,
             _ => unreachable!("a file and its parts have the same context"),
         }
@@ -145,5 +150,6 @@ fn text_header(context: &Context) -> String {
     if let Some(name) = context.source_file_name() {
         _ = writeln!(header, "\t.file\t{}", text::string(name));
     }
+    text::write_stand_ins(context, &mut header);
     header
 }

@@ -4,6 +4,8 @@
 //! them, so the two outputs cannot disagree. Each worker has an [`Emitter`] that turns a function into a [`Part`]: its
 //! text, or its relaxed bytes, fixups and unwind instructions. The module's variables are one more part. What is left
 //! for the serial [`OutputFile`] is to put the parts end to end and turn their fixups into relocations.
+//!
+//! This crate is internal to llc-rs, and may change in any release.
 
 mod assembler;
 mod binary;

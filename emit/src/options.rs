@@ -38,6 +38,8 @@ pub struct Options {
     pub verbose_assembly: bool,
     /// Print instructions in the target's second syntax, if it has one.
     pub alternate_syntax: bool,
+    /// Let `.incbin` in assembly read files.
+    pub reads_included_files: bool,
 }
 
 impl Default for Options {
@@ -57,6 +59,7 @@ impl Default for Options {
             relax_relocations: true,
             verbose_assembly: true,
             alternate_syntax: false,
+            reads_included_files: true,
         }
     }
 }

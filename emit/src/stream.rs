@@ -304,7 +304,7 @@ impl Stream<'_> {
     /// Appends a value as assembly text has it.
     pub fn spell(&self, value: Value, text: &mut String) {
         // Writing to a string cannot fail.
-        _ = write!(text, "{}", self.labels.show_value(value));
+        _ = write!(text, "{}", self.labels.show_operand(value, true));
     }
 }
 

@@ -2,14 +2,14 @@
 
 use std::fmt::{self, Display, Write};
 
-use llc_ir::Visibility;
+use llc_ir::{GlobalId, Linkage, Visibility};
 use object::elf::{self, SymbolType};
 
 use crate::context::PRIVATE_PREFIX;
 use crate::section::{FLAG_LETTERS, Section, TYPE_NAMES};
 use crate::stream::{Attribute, Binding, Item, Labels, LocalName};
 use crate::unwind::Cfi;
-use crate::{Label, Value};
+use crate::{Context, Label, Value};
 
 /// How `.type` spells the types of symbols. The first name of a type is the one printed.
 pub(crate) const SYMBOL_TYPE_NAMES: [(&str, SymbolType); 10] = [
@@ -209,20 +209,44 @@ pub(crate) fn string(bytes: &[u8]) -> impl Display {
 }
 
 /// The name of a symbol or section, in quotes unless it is a plain word.
+///
+/// GNU as reads no newline in a label, and takes the escape for one only in some directives. So that all of them mean
+/// one symbol, a newline is written as a backslash and an `n` that stand for themselves.
 fn name(name: &str) -> impl Display {
     fmt::from_fn(move |out| {
         let starts_well = name.starts_with(|first: char| !first.is_ascii_digit() && first != '$') && name != ".";
         if starts_well && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_.$".contains(&byte)) {
             return out.write_str(name);
         }
-        write!(out, "\"{}\"", name.replace('\\', "\\\\").replace('"', "\\\""))
+        write!(out, "\"{}\"", name.replace('\\', "\\\\").replace('"', "\\\"").replace('\n', r"\\n"))
     })
+}
+
+/// Within an instruction, GNU as misreads names with these bytes although they are quoted.
+fn needs_stand_in(context: &Context, id: GlobalId) -> bool {
+    context.module.globals[id].name().iter().any(|byte| matches!(byte, b'"' | b';' | b',' | b'@' | b'\\' | b'\n'))
+}
+
+fn stand_in(id: GlobalId) -> String {
+    format!("{PRIVATE_PREFIX}name{}", id.as_u32())
+}
+
+/// Gives a plain name to each symbol that instructions cannot spell. Relocations still name the symbol itself.
+pub(crate) fn write_stand_ins(context: &Context, text: &mut String) {
+    for (id, global) in context.module.globals.iter().filter(|&(id, _)| needs_stand_in(context, id)) {
+        let symbol = String::from_utf8_lossy(&context.symbol_name(id)).into_owned();
+        _ = writeln!(text, "\t.weakref\t{}, {}", stand_in(id), name(&symbol));
+        if global.is_declaration_for_linker() && global.linkage != Linkage::ExternWeak {
+            _ = writeln!(text, "\t.globl\t{}", name(&symbol));
+        }
+    }
 }
 
 pub(crate) fn unquoted_name(labels: &Labels, label: Label) -> String {
     let symbol = |id| String::from_utf8_lossy(&labels.context.symbol_name(id)).into_owned();
     match label {
         Label::Global(id) => symbol(id),
+        Label::LocalAlias(id) if needs_stand_in(labels.context, id) => stand_in(id) + "$local",
         Label::LocalAlias(id) => format!("{PRIVATE_PREFIX}{}$local", symbol(id)),
         Label::BlockAddress(function, block) => {
             format!("{PRIVATE_PREFIX}block{}_{}", function.as_u32(), block.as_u32())
@@ -241,8 +265,16 @@ impl Labels<'_> {
     }
 
     pub(crate) fn show_value(&self, value: Value) -> impl Display {
+        self.show_operand(value, false)
+    }
+
+    pub(crate) fn show_operand(&self, value: Value, is_in_instruction: bool) -> impl Display {
+        let takes_stand_in = (is_in_instruction || value.modifier.is_some()) && self.context.is_text();
         fmt::from_fn(move |out| {
             match value.plus {
+                Some(Label::Global(id)) if takes_stand_in && needs_stand_in(self.context, id) => {
+                    stand_in(id).fmt(out)?
+                }
                 Some(label) => self.show(label).fmt(out)?,
                 None => write!(out, "{}", value.offset)?,
             }

@@ -1,4 +1,6 @@
 //! Views of functions for people. Nothing here runs unless a flag asks for it, and nothing changes the code.
+//!
+//! This crate is internal to llc-rs, and may change in any release.
 
 /// Appends a formatted line to a string.
 macro_rules! put_line {

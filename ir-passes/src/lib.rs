@@ -3,6 +3,8 @@
 //! A pass is a module with `pub fn run(context: &mut Context) -> Result<Changed>`. It starts by testing the body's
 //! [`Contents`](llc_ir::Contents), so that it costs next to nothing in a function that it has no work in.
 //! One that needs new globals also has a `prepare`, which amends the module before the workers share it.
+//!
+//! This crate is internal to llc-rs, and may change in any release.
 
 mod address;
 mod analyses;

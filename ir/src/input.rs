@@ -16,9 +16,7 @@ pub fn read_with_layout(
     layout_for: &dyn Fn(&str) -> Option<DataLayout>,
 ) -> Result<Module> {
     let bytes = bytes.into();
-    if let Some(what) = foreign_format(&bytes) {
-        return Err(Error::new(format!("the input is {what}")));
-    }
+    refuse_foreign_format(&bytes, "LLVM IR")?;
     if !bitcode::is_bitcode(&bytes) {
         return text::read(bytes, layout_for);
     }
@@ -29,17 +27,26 @@ pub fn read_with_layout(
     Ok(module)
 }
 
-/// What people pass by mistake.
-fn foreign_format(bytes: &[u8]) -> Option<&'static str> {
-    Some(match bytes {
-        [0x7f, b'E', b'L', b'F', ..] | [0xcf, 0xfa, 0xed, 0xfe, ..] => "an object file or a program, not LLVM IR",
-        _ if bytes.starts_with(b"!<arch>\n") || bytes.starts_with(b"!<thin>\n") => "an archive, not LLVM IR",
+/// Says what `bytes` are, if they are something that people pass by mistake in place of what is `expected`.
+pub fn refuse_foreign_format(bytes: &[u8], expected: &str) -> Result<()> {
+    let what = match bytes {
+        // ELF, Mach-O, COFF for either architecture, Windows programs and WebAssembly.
+        [0x7f, b'E', b'L', b'F', ..]
+        | [0xcf, 0xfa, 0xed, 0xfe, ..]
+        | [0x64, 0x86 | 0xaa, ..]
+        | [b'M', b'Z', ..]
+        | [0, b'a', b's', b'm', ..] => format!("an object file or a program, not {expected}"),
+        _ if bytes.starts_with(b"!<arch>\n") || bytes.starts_with(b"!<thin>\n") => {
+            format!("an archive, not {expected}")
+        }
         [0x1f, 0x8b, ..] | [0x28, 0xb5, 0x2f, 0xfd, ..] | [0xfd, b'7', b'z', b'X', ..] | [b'P', b'K', 3, 4, ..] => {
-            "compressed; unpack it first"
+            "compressed; unpack it first".into()
         }
+        [0xff, 0xfe, 0, 0, ..] | [0, 0, 0xfe, 0xff, ..] => "UTF-32 text; save it as UTF-8".into(),
         [0xff, 0xfe, ..] | [0xfe, 0xff, ..] | [1..=127, 0, _, 0, ..] | [0, 1..=127, 0, _, ..] => {
-            "UTF-16 text; save it as UTF-8"
+            "UTF-16 text; save it as UTF-8".into()
         }
-        _ => return None,
-    })
+        _ => return Ok(()),
+    };
+    Err(Error::new(format!("the input is {what}")))
 }

@@ -1,6 +1,8 @@
 //! LLVM IR: data model, readers, printer and verifier.
 //!
 //! [`read`] gives a [`Module`], which workers share. Each worker asks it for one function's [`Body`] at a time.
+//!
+//! This crate is internal to llc-rs, and may change in any release.
 
 mod align;
 mod attribute;
@@ -15,6 +17,7 @@ mod interner;
 mod intrinsic;
 mod keyword;
 mod layout;
+pub mod limits;
 mod metadata;
 mod module;
 mod number;
@@ -37,9 +40,10 @@ pub use constant::*;
 pub use error::{Error, Position, Result};
 pub use global::*;
 pub use graph::Block;
-pub use input::{read, read_with_layout};
+pub use input::{read, read_with_layout, refuse_foreign_format};
 pub use intrinsic::Intrinsic;
 pub use layout::DataLayout;
+pub use limits::MAX_NESTING;
 pub use metadata::*;
 pub use module::{BodySource, Module};
 pub use operation::*;
@@ -47,6 +51,3 @@ pub use pass::{Changed, Limits, Statistic, Statistics};
 pub use target::{AddressMode, AtomicUpdate, TargetInfo};
 pub use ty::{CompoundId, FloatKind, Type};
 pub use type_table::{Compound, FunctionType, StructType, TypeTable};
-
-/// How deep types, constants and inline metadata may nest. Readers refuse more, which bounds any recursion over them.
-pub const MAX_NESTING: u32 = 256;

@@ -177,7 +177,7 @@ fn errors_point_at_their_cause() {
         ("@g = external global §i0", "an integer has from 1 to 8388608 bits"),
         ("!0 = §!DILocation(line: 1)", "'DILocation' needs the field 'scope'"),
         ("target datalayout = §\"e-q\"", "malformed data layout component 'q'"),
-        ("§#include <stdio.h>", "the input is not LLVM IR, and looks like C source"),
+        ("§#include <stdio.h>", "the input is not LLVM IR, and looks like C or C++ source"),
     ];
     let functions = in_function.map(|(text, message)| (format!("define i8 @f(i8 %x) {{\n{text}\n}}"), message));
     for (marked, message) in functions.into_iter().chain(at_top_level.map(|(text, message)| (text.into(), message))) {

@@ -1,4 +1,6 @@
 //! Instruction selection, as far as all targets share it.
+//!
+//! This crate is internal to llc-rs, and may change in any release.
 
 pub mod bits;
 mod block_move;

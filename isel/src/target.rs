@@ -23,6 +23,11 @@ pub trait Selection: Abi + Legality + Sync {
     /// Emits the code for a generic instruction, which the caller then removes.
     fn select(&self, selector: &mut Selector, inst: Inst) -> Result<()>;
 
+    /// Refuses selected code that the function's features do not allow.
+    fn check_selected(&self, _function: &MachineFunction) -> Result<()> {
+        Ok(())
+    }
+
     /// Emits the code that puts a leaf, other than an undefined one, in a register. It leaves the flags alone.
     fn materialize(&self, selector: &mut Selector, destination: Reg, leaf: VReg);
 

@@ -15,6 +15,8 @@
 //!   the call, return or fixed operand that reads them, and from a definition (or the start of the entry block or of a
 //!   landing pad) to the copy that reads them. Reserved registers may appear anywhere.
 //! - **The stack pointer** does not move around calls. The frame holds the largest area of outgoing arguments.
+//!
+//! This crate is internal to llc-rs, and may change in any release.
 
 mod analysis;
 mod block;

@@ -1,4 +1,6 @@
 //! Target-independent passes on machine functions, in a module for each stage of the pipeline.
+//!
+//! This crate is internal to llc-rs, and may change in any release.
 
 pub mod branch_targets;
 mod cloning;

@@ -2,6 +2,8 @@
 //!
 //! A tool builds the description from the table that its parser reads, so that none of them can drift. The crates that
 //! do this for `clap` know neither long names after one dash nor `-O3`.
+//!
+//! This crate is internal to llc-rs, and may change in any release.
 
 pub mod completions;
 mod help;

@@ -142,6 +142,11 @@ impl<'a> Cursor<'a> {
     }
 
     pub fn ty(&mut self) -> Result<Type> {
+        let (start, ty) = (self.position(), self.any_type()?);
+        llc_ir::limits::check_primitive(ty).map(|()| ty).map_err(|error| error.at(start))
+    }
+
+    fn any_type(&mut self) -> Result<Type> {
         let start = *self;
         if !self.eat("<") {
             return self.known("type", scalar_type);

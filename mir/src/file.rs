@@ -19,6 +19,7 @@ impl File {
         if u32::try_from(source.len()).is_err() {
             return Err(Error::unsupported("a MIR file of 4 GiB"));
         }
+        llc_ir::refuse_foreign_format(source, "MIR")?;
         let not_text = |error: std::str::Utf8Error| {
             Error::new("a MIR file must be UTF-8 text").at(Position(error.valid_up_to() as u32))
         };
@@ -59,6 +60,16 @@ impl File {
     /// Whether the file has machine code for the function, and not only IR.
     pub fn has(&self, function: GlobalId) -> bool {
         self.places.contains_key(&function)
+    }
+
+    /// The function's document as it stands in `source`, which this was parsed from.
+    pub fn text_of<'a>(&self, function: GlobalId, source: &'a [u8]) -> Option<&'a [u8]> {
+        let place = *self.places.get(&function)?;
+        let start = |document: &Node| {
+            let before = &source[..source.len().min(document.position.0 as usize)];
+            before.windows(4).rposition(|bytes| bytes == b"\n---").map_or(0, |end_of_line| end_of_line + 1)
+        };
+        source.get(start(&self.documents[place])..self.documents.get(place + 1).map_or(source.len(), start))
     }
 
     pub(crate) fn document(&self, function: GlobalId) -> &Node {

@@ -2,6 +2,8 @@
 //!
 //! A function that is written and read back compiles to the same bytes, so the text keeps the numbers of blocks,
 //! registers and slots, and the order of edges. Only the ids of instructions are new. docs/mir.md describes the format.
+//!
+//! This crate is internal to llc-rs, and may change in any release.
 
 mod cursor;
 mod file;

@@ -4,6 +4,8 @@
 //! allocates a block at a time. With it, the [`coalescer`] removes most of those copies, [`greedy`] allocates over the
 //! whole function, and [`slot_coloring`] and [`copy_propagation`] tidy up. [`basic`], [`pbqp`] and [`ion`] are there by
 //! flag. One checker validates every allocator.
+//!
+//! This crate is internal to llc-rs, and may change in any release.
 
 mod bits;
 mod checker;

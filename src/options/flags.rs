@@ -9,7 +9,7 @@ use regex_lite::Regex;
 
 use super::parse::Action::{File, Optional, Prefix, Refused, Switch, Text};
 use super::parse::{Action, Flag, Group, one_of};
-use super::{Boundary, Changes, Options, OutlinerScope, PassListing, Question};
+use super::{Boundary, Changes, Options, OutlinerScope, PassListing, Question, SizeLevel};
 
 type Parsed = Result<(), String>;
 
@@ -36,7 +36,7 @@ pub static FLAGS: &[Group<Options>] = &[
         value("large-data-threshold", "N", "Larger variables may lie beyond 2 GiB", Text(large_data_threshold)),
     ] },
     Group { heading: "Code", prominence: Common, flags: &[
-        value("O", "0|1|2|3", "The optimization level (default 2)", Prefix(level)),
+        value("O", "0|1|2|3|s|z", "The optimization level (default 2)", Prefix(level)),
         value("frame-pointer", "none|non-leaf|all", "Which functions keep one (default none)", Text(frame_pointer)),
         value("regalloc", "fast|basic|greedy|pbqp|ion", "The register allocator (default: by the level)", Text(allocator)),
         switch("enable-ipra", "Use the registers that a callee leaves alone", register_usage),
@@ -293,6 +293,7 @@ fn relocation_model(options: &mut Options, text: &str) -> Parsed {
     use RelocationModel::{Pic, Static};
     // 64-bit ELF has no third model, and position-independent code serves wherever that would.
     options.function.relocation_model = one_of(text, &[("static", Static), ("pic", Pic), ("dynamic-no-pic", Pic)])?;
+    options.states_relocation_model = true;
     Ok(())
 }
 
@@ -308,9 +309,10 @@ fn large_data_threshold(options: &mut Options, text: &str) -> Parsed {
 
 fn level(options: &mut Options, text: &str) -> Parsed {
     use OptLevel::{O0, O1, O2, O3};
-    let advice = if matches!(text, "s" | "z") { "; for small code, give functions optsize or minsize" } else { "" };
-    let level = one_of(text, &[("0", O0), ("1", O1), ("2", O2), ("3", O3)]);
-    options.function.level = level.map_err(|reason| reason + advice)?;
+    let [small, smallest] = [SizeLevel::Small, SizeLevel::Smallest].map(|size| (O2, Some(size)));
+    let [o0, o1, o2, o3] = [O0, O1, O2, O3].map(|level| (level, None));
+    let levels = [("0", o0), ("1", o1), ("2", o2), ("3", o3), ("s", small), ("z", smallest)];
+    (options.function.level, options.size_level) = one_of(text, &levels)?;
     Ok(())
 }
 

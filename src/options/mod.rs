@@ -30,6 +30,7 @@ pub struct Options {
     pub prefix: Option<PathBuf>,
     pub triple: Option<String>,
     pub architecture: Option<String>,
+    pub states_relocation_model: bool,
     pub code_model: Option<String>,
     pub large_data_threshold: Option<u64>,
     pub cpu: String,
@@ -38,6 +39,7 @@ pub struct Options {
     /// Those of `-default-mattr`.
     pub default_features: String,
     pub needs_tls_descriptors: bool,
+    pub size_level: Option<SizeLevel>,
     pub threads: Option<NonZero<usize>>,
     /// What the module's flags and each function's attributes then amend.
     pub function: llc_machine_ir::Options,
@@ -73,6 +75,13 @@ pub enum Question {
 pub enum PassListing {
     Arguments,
     Structure,
+}
+
+/// `-Os` or `-Oz`.
+#[derive(Clone, Copy)]
+pub enum SizeLevel {
+    Small,
+    Smallest,
 }
 
 /// The functions that code is outlined from.
@@ -114,6 +123,27 @@ impl Options {
         }
         options.follow_named_passes();
         Ok(options)
+    }
+
+    /// Refuses whatever would read or write a file, or answer a question.
+    pub fn parse_for_library(arguments: Vec<OsString>) -> Result<Options, String> {
+        let refusal = |what| format!("only the command takes {what}, and not the library");
+        if arguments.iter().any(|word| word.as_encoded_bytes().starts_with(b"@")) {
+            return Err(refusal("a response file"));
+        }
+        let mut options = Options::parse(arguments)?;
+        options.emission.reads_included_files = false;
+        let Inspection { page, remarks, graphs, .. } = &options.inspection;
+        let draws = graphs.are_wanted || options.listed_passes.iter().flatten().any(|name| name == "dot-machine-cfg");
+        let refused = [
+            (options.input.is_some(), "the name of an input"),
+            (options.output.is_some(), "-o"),
+            (options.question.is_some(), "a request for help, a version or a list"),
+            (page.is_some(), "-dump-html"),
+            (remarks.file.is_some(), "-pass-remarks-output"),
+            (draws, "dot-machine-cfg"),
+        ];
+        refused.into_iter().find(|&(is_given, _)| is_given).map_or(Ok(options), |(_, what)| Err(refusal(what)))
     }
 
     /// Naming a pass that waits for a flag is as good as the flag.

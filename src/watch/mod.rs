@@ -1,4 +1,5 @@
-//! Watches functions on their way through the pipeline: dumps, bisection, remarks, graphs and the HTML page.
+//! Watches functions on their way through the pipeline: dumps, bisection, remarks, graphs, the HTML page and the
+//! library's callback.
 //!
 //! No pass knows of any of it. A run without these flags has no [`Watcher`], and one with them has one thread, so that
 //! reports and bisection numbers follow the order of the functions.
@@ -14,14 +15,19 @@ use llc_inspect::page::{Page, Picture};
 use llc_ir::Body;
 
 use self::remarks::Tally;
+use crate::AfterPass;
 use crate::failure::Failure;
 use crate::manager::Unit;
 use crate::options::Inspection;
 use crate::output;
 use crate::passes::{Form, Pass};
 
+/// What a user of the library wants done after each pass.
+pub type Callback<'a> = &'a (dyn Fn(&AfterPass) + Sync);
+
 pub struct Watcher<'a> {
     options: &'a Inspection,
+    callback: Option<Callback<'a>>,
     state: Mutex<State>,
 }
 
@@ -39,6 +45,7 @@ struct State {
 /// The watch over one function.
 pub struct Watch<'a> {
     options: &'a Inspection,
+    callback: Option<Callback<'a>>,
     state: MutexGuard<'a, State>,
     is_shown: bool,
     is_on_page: bool,
@@ -49,8 +56,8 @@ pub struct Watch<'a> {
 }
 
 impl<'a> Watcher<'a> {
-    pub fn new(options: &'a Inspection) -> Option<Watcher<'a>> {
-        options.is_wanted().then(|| Watcher { options, state: Mutex::default() })
+    pub fn new(options: &'a Inspection, callback: Option<Callback<'a>>) -> Option<Watcher<'a>> {
+        (options.is_wanted() || callback.is_some()).then(|| Watcher { options, callback, state: Mutex::default() })
     }
 
     /// A pass that panics poisons the lock, and leaves the state as good as ever.
@@ -76,7 +83,16 @@ impl<'a> Watcher<'a> {
             options.changes.inspect(|&changes| dumps::print_input(unit, changes, picture));
         }
         let tally = options.remarks.are_wanted().then(|| Tally::of(unit, form));
-        Watch { options, state, is_shown, is_on_page, picture, tally, pass_start: Instant::now() }
+        Watch {
+            options,
+            callback: self.callback,
+            state,
+            is_shown,
+            is_on_page,
+            picture,
+            tally,
+            pass_start: Instant::now(),
+        }
     }
 
     /// Also after a failure, since they then show what led up to it.
@@ -113,6 +129,13 @@ impl Watch<'_> {
     pub fn after(&mut self, pass: &Pass, unit: &Unit, form: Form, has_changed: bool) {
         let time = self.pass_start.elapsed();
         self.dump(&self.options.print_after, "After", pass, unit, form);
+        if let Some(callback) = self.callback {
+            callback(&AfterPass {
+                pass: pass.name(),
+                function: &unit.name(),
+                text: &|| dumps::picture(unit, form).text,
+            });
+        }
         if let Some(before) = self.picture.take() {
             let after = dumps::picture(unit, form);
             self.options.changes.inspect(|&changes| dumps::print_change(unit, changes, pass, [&before, &after]));

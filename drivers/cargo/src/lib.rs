@@ -11,6 +11,8 @@
 //! The rustc wrapper adds the flags, and compiles the bitcode in the archives that rustc leaves. The linker wrapper
 //! compiles whatever bitcode is about to be linked. Wrapping rustc, rather than setting `RUSTFLAGS`, leaves the user's
 //! flags and linker as cargo chose them, reaches build scripts under `--target`, and shows each crate's own settings.
+//!
+//! This crate is internal to llc-rs, and may change in any release.
 
 mod archive;
 mod arguments;

@@ -3,6 +3,8 @@
 //! Clang's command line is never parsed here. Clang is asked for its [plan], in which all defaults and aliases are
 //! resolved; each job that would generate machine code is [rewritten](rewrite); and the result is [run](execute). A
 //! plan with no such job is left to clang itself.
+//!
+//! This crate is internal to llc-rs, and may change in any release.
 
 mod clang;
 mod execute;

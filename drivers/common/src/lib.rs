@@ -2,6 +2,8 @@
 //!
 //! The drivers run the compiler as a process instead of linking it. That keeps them small and quick to build, and a
 //! module that fails cannot take a driver down with it.
+//!
+//! This crate is internal to llc-rs, and may change in any release.
 
 use std::env;
 use std::os::unix::fs::PermissionsExt;

@@ -12,7 +12,7 @@ use crate::stream::Item;
 use crate::value::fits_in;
 
 const MAX_ALIGN_LOG2: u64 = 30;
-/// The most bytes that a directive may make of a pattern longer than one byte.
+/// The most bytes that the directives of one scope may make of patterns longer than one byte.
 const MAX_PATTERN_BYTES: u64 = 1 << 26;
 
 pub(super) fn directive(name: &str, parser: &mut Parser) -> Result<bool> {
@@ -127,20 +127,22 @@ fn fill(parser: &mut Parser) -> Result<()> {
     if pattern == [0; 8] {
         parser.stream.zeros(count.saturating_mul(width));
     } else if width > 0 {
-        check_pattern_size(count.saturating_mul(width))?;
+        count_pattern(parser, count.saturating_mul(width))?;
         let bytes = pattern[..width as usize].repeat(count as usize);
         parser.stream.push(Item::Bytes { bytes: &bytes, width: if width.is_power_of_two() { width as u8 } else { 1 } });
     }
     Ok(())
 }
 
-fn check_pattern_size(bytes: u64) -> Result<()> {
-    if bytes > MAX_PATTERN_BYTES { Err(Error::unsupported("a pattern of more than 64 MiB")) } else { Ok(()) }
+fn count_pattern(parser: &mut Parser, bytes: u64) -> Result<()> {
+    let total = &mut parser.scope.pattern_bytes;
+    *total = total.saturating_add(bytes);
+    if *total > MAX_PATTERN_BYTES { Err(Error::unsupported("filling more than 64 MiB with patterns")) } else { Ok(()) }
 }
 
 fn nops(parser: &mut Parser) -> Result<()> {
     let count = parser.number_as()?;
-    check_pattern_size(count)?;
+    count_pattern(parser, count)?;
     let mut bytes = vec![0; count as usize];
     let longest = parser.optional_number()?.filter(|&longest| longest > 0).unwrap_or(usize::MAX);
     bytes.chunks_mut(longest).for_each(|run| parser.stream.context().target.fill_with_nops(run));
@@ -149,6 +151,9 @@ fn nops(parser: &mut Parser) -> Result<()> {
 }
 
 fn include_bytes(parser: &mut Parser) -> Result<()> {
+    if !parser.stream.context().options.reads_included_files {
+        return Err(Error::new("only the command reads the files of '.incbin', and not the library"));
+    }
     let path = String::from_utf8_lossy(&parser.string()?).into_owned();
     let (skipped, count) = (parser.optional_number()?.unwrap_or(0), parser.optional_number()?.unwrap_or(usize::MAX));
     let unreadable = |error| Error::new(format!("cannot read '{path}': {error}"));
@@ -159,7 +164,8 @@ fn include_bytes(parser: &mut Parser) -> Result<()> {
     if !file.is_file() {
         return Err(Error::new(format!("'{path}' is not a regular file")));
     }
-    check_file_size(file.len())?;
+    parser.scope.included_bytes = parser.scope.included_bytes.saturating_add(file.len());
+    check_file_size(parser.scope.included_bytes)?;
     let contents = std::fs::read(&found).map_err(unreadable)?;
     let bytes =
         contents.get(skipped..).ok_or_else(|| Error::new(format!("'{path}' is shorter than {skipped} bytes")))?;

@@ -16,7 +16,7 @@ use crate::stream::Item;
 use crate::{InstructionWriter, Stream};
 
 const MAX_EXPANSION_DEPTH: usize = 100;
-/// The most text that all the expansions of one piece of assembly may come to.
+/// The most text that all the expansions of one scope may come to.
 const MAX_EXPANDED_BYTES: usize = 1 << 25;
 
 struct Expansion {
@@ -44,7 +44,7 @@ pub(super) fn assemble(
     let mut reader = Reader {
         root: Source::new(text),
         expansions: Vec::new(),
-        spare_bytes: MAX_EXPANDED_BYTES,
+        spare_bytes: MAX_EXPANDED_BYTES - scope.expanded_bytes,
         conditions: Conditions::default(),
         comment_mark: stream.context().info.comment,
         writer,
@@ -58,7 +58,10 @@ pub(super) fn assemble(
             Found::End if reader.conditions.depth() > 0 => {
                 return Err(Error::new(format!("{origin}: '.if' has no '.endif'")));
             }
-            Found::End => return Ok(()),
+            Found::End => {
+                scope.expanded_bytes = MAX_EXPANDED_BYTES - reader.spare_bytes;
+                return Ok(());
+            }
             Found::Comment if reader.conditions.is_skipping() => {}
             Found::Comment => stream.push(Item::Comment(format_args!("{}", String::from_utf8_lossy(&statement)))),
             Found::Statement => {
@@ -75,7 +78,11 @@ pub(super) fn assemble(
 }
 
 fn located(error: Error, origin: &str, (line, column): (usize, usize), statement: &[u8]) -> Error {
-    Error::new(format!("{origin}:{line}:{column}: {error}, in '{}'", String::from_utf8_lossy(statement.trim_ascii())))
+    const LONGEST_QUOTE: usize = 200;
+    let statement = statement.trim_ascii();
+    let (quote, rest) = statement.split_at(statement.len().min(LONGEST_QUOTE));
+    let ellipsis = if rest.is_empty() { "" } else { "..." };
+    Error::new(format!("{origin}:{line}:{column}: {error}, in '{}{ellipsis}'", String::from_utf8_lossy(quote)))
 }
 
 impl Reader<'_> {
@@ -188,7 +195,8 @@ impl Reader<'_> {
             self.spare_bytes,
             &mut text,
         );
-        self.spend(text.len())?;
+        // Reading the body takes time even where it comes to nothing.
+        self.spend(text.len().max(called.body.len()))?;
         self.enter(text, Some(self.conditions.depth()))
     }
 
@@ -207,13 +215,15 @@ impl Reader<'_> {
         } else {
             macros::arguments(list).collect()
         };
-        let mut text = Vec::new();
+        let (mut text, least_bytes) = (Vec::new(), repeated.body.len().saturating_mul(values.len()));
+        self.spend(least_bytes)?;
         for value in values {
-            if text.len() <= self.spare_bytes {
-                repeated.expand(&[value], parser.scope.unique_number(parser.stream), self.spare_bytes, &mut text);
+            let limit = self.spare_bytes + least_bytes;
+            if text.len() <= limit {
+                repeated.expand(&[value], parser.scope.unique_number(parser.stream), limit, &mut text);
             }
         }
-        self.spend(text.len())?;
+        self.spend(text.len().saturating_sub(least_bytes))?;
         self.enter(text, None)
     }
 

@@ -37,6 +37,10 @@ pub(super) struct Scope {
     pub is_inline: bool,
     /// The symbols that `.local` has named.
     pub local_symbols: FxHashSet<Label>,
+    /// What has been made so far of macros, of patterns and of files. Each has a limit.
+    pub expanded_bytes: usize,
+    pub pattern_bytes: u64,
+    pub included_bytes: u64,
     defined: FxHashSet<Label>,
     numbered: FxHashMap<i64, NumberedLabel>,
     unique_numbers: u64,
@@ -50,6 +54,9 @@ impl Scope {
             sections: SectionStack::new(section),
             is_inline,
             local_symbols,
+            expanded_bytes: 0,
+            pattern_bytes: 0,
+            included_bytes: 0,
             defined,
             numbered,
             unique_numbers: 0,

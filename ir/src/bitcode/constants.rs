@@ -12,16 +12,17 @@ use super::operators;
 use super::record::{Fields, look_up, unknown};
 use super::stream::{Cursor, malformed};
 use super::types::TypeList;
+use crate::limits::{Extent, MAX_EXPRESSION_PARTS, MAX_PARTS};
 use crate::{
     BlockLabel, Constant, ConstantId, ConstantPool, Error, Expression, Flags, FloatKind, GlobalId, InlineAsm,
     MAX_NESTING, Module, Operation, Result, Type, upgrade,
 };
 
-/// An interned constant, with its depth of nesting.
+/// An interned constant, with its extent.
 #[derive(Clone, Copy)]
 pub struct Interned {
     pub id: ConstantId,
-    depth: u32,
+    extent: Extent,
 }
 
 /// The values that all functions can name: the globals, and after them these constants of the module's pool.
@@ -71,7 +72,7 @@ impl ModuleValues {
     pub fn import(&self, module: &Module, id: u64, pool: &mut ConstantPool) -> Result<Interned> {
         if let Some(global) = self.as_global(id) {
             let id = pool.intern(module.globals[global].pointer_type(), Constant::Global(global));
-            return Ok(Interned { id, depth: 0 });
+            return Ok(Interned { id, extent: Extent::LEAF });
         }
         let original = self.as_constant(id)?;
         Ok(Interned { id: pool.import(&module.constants, original.id), ..original })
@@ -118,7 +119,7 @@ impl ConstantReader<'_> {
             if code == code::SET_TYPE {
                 ty = self.types.next(&mut fields)?;
             } else if let Some(id) = self.leaf(ty, code, fields)? {
-                slots.push(Slot::Done(Interned { id, depth: 0 }));
+                slots.push(Slot::Done(Interned { id, extent: Extent::LEAF }));
             } else {
                 slots.push(Slot::Waiting(Box::new(self.draft(ty, code, fields)?)));
             }
@@ -276,15 +277,13 @@ impl ConstantReader<'_> {
                 let Some(frame) = path.last_mut() else { return found.ok_or_else(|| unknown("constant", wanted)) };
                 if let Some(operand) = found {
                     frame.operands.push(operand.id);
-                    frame.depth = frame.depth.max(operand.depth + 1);
+                    frame.extent = frame.extent.with(operand.extent);
                 }
                 if let Some(&next) = frame.draft.operands.get(frame.operands.len()) {
                     break next;
                 }
-                let finished = Interned { id: self.intern(&frame.draft, &frame.operands)?, depth: frame.depth };
-                if finished.depth > MAX_NESTING {
-                    return Err(Error::unsupported(format_args!("a constant nested more than {MAX_NESTING} deep")));
-                }
+                frame.check_extent()?;
+                let finished = Interned { id: self.intern(&frame.draft, &frame.operands)?, extent: frame.extent };
                 slots[frame.slot] = Slot::Done(finished);
                 found = Some(finished);
                 path.pop();
@@ -304,7 +303,12 @@ impl ConstantReader<'_> {
         let Slot::Waiting(draft) = std::mem::replace(&mut slots[index as usize], Slot::Started) else {
             return Err(malformed("a constant contains itself"));
         };
-        path.push(Frame { slot: index as usize, operands: Vec::with_capacity(draft.operands.len()), draft, depth: 0 });
+        path.push(Frame {
+            slot: index as usize,
+            operands: Vec::with_capacity(draft.operands.len()),
+            draft,
+            extent: Extent::LEAF,
+        });
         Ok(None)
     }
 
@@ -334,7 +338,20 @@ struct Frame {
     slot: usize,
     draft: Box<Draft>,
     operands: Vec<ConstantId>,
-    depth: u32,
+    extent: Extent,
+}
+
+impl Frame {
+    fn check_extent(&self) -> Result<()> {
+        let most_parts = if matches!(self.draft.shape, Shape::Aggregate) { MAX_PARTS } else { MAX_EXPRESSION_PARTS };
+        if self.extent.depth > MAX_NESTING {
+            return Err(Error::unsupported(format_args!("a constant nested more than {MAX_NESTING} deep")));
+        }
+        if self.extent.parts > most_parts {
+            return Err(Error::unsupported(format_args!("a constant of more than {most_parts} parts")));
+        }
+        Ok(())
+    }
 }
 
 /// A value id after its type, which the value itself also tells.

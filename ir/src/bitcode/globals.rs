@@ -16,6 +16,10 @@ use crate::{
     Global, GlobalId, GlobalKind, Linkage, Module, Result, Sanitizers, TlsModel, UnnamedAddr, Variable, Visibility,
 };
 
+/// A global and its comdat share a name, and all the globals of a partition share that.
+const NAMES_PER_STRING: usize = 16;
+const SPARE_NAME_BYTES: usize = 1 << 24;
+
 /// A constant that a global refers to, and that is defined later in the file.
 #[derive(Clone, Copy)]
 enum Role {
@@ -29,6 +33,8 @@ enum Role {
 pub struct GlobalReader<'a> {
     tables: &'a Tables,
     strings: &'a [u8],
+    /// Names may overlap in the table, so their lengths are bounded together.
+    spare_name_bytes: usize,
     sections: Vec<Arc<[u8]>>,
     collectors: Vec<Arc<[u8]>>,
     references: Vec<(GlobalId, Role, u64)>,
@@ -38,7 +44,8 @@ pub struct GlobalReader<'a> {
 impl<'a> GlobalReader<'a> {
     pub fn new(tables: &'a Tables, strings: &'a [u8]) -> GlobalReader<'a> {
         let (sections, collectors, references) = Default::default();
-        GlobalReader { tables, strings, sections, collectors, references, has_version: false }
+        let spare_name_bytes = strings.len().saturating_mul(NAMES_PER_STRING) + SPARE_NAME_BYTES;
+        GlobalReader { tables, strings, spare_name_bytes, sections, collectors, references, has_version: false }
     }
 
     pub fn read(&mut self, code: u32, mut fields: Fields, module: &mut Module) -> Result<()> {
@@ -163,13 +170,15 @@ impl<'a> GlobalReader<'a> {
         self.references.extend(number.checked_sub(1).map(|id| (module.globals.next_key(), role, id)));
     }
 
-    fn string(&self, fields: &mut Fields) -> Result<&'a [u8]> {
+    fn string(&mut self, fields: &mut Fields) -> Result<&'a [u8]> {
         let (offset, length) = (fields.small::<usize>()?, fields.small::<usize>()?);
         let string = self.strings.get(offset..).and_then(|rest| rest.get(..length));
-        string.ok_or_else(|| malformed("a name is outside the string table"))
+        let string = string.ok_or_else(|| malformed("a name is outside the string table"))?;
+        self.spare_name_bytes = self.spare_name_bytes.checked_sub(length).ok_or_else(|| malformed("names overlap"))?;
+        Ok(string)
     }
 
-    fn partition(&self, fields: &mut Fields) -> Result<Option<Arc<[u8]>>> {
+    fn partition(&mut self, fields: &mut Fields) -> Result<Option<Arc<[u8]>>> {
         let name = if fields.is_empty() { &[] } else { self.string(fields)? };
         Ok((!name.is_empty()).then(|| name.into()))
     }

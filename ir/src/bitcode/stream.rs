@@ -10,7 +10,7 @@ use super::codes::info::SET_BLOCK_ID;
 use crate::{Error, Result};
 
 /// Literal fields take no input, so their number bounds the work that one bit can cause.
-const MOST_ABBREVIATION_FIELDS: u64 = 256;
+const MOST_ABBREVIATION_FIELDS: u64 = 64;
 const WIDEST_FIELD: u64 = 32;
 /// Block ids are small; abbreviations for larger ones belong to blocks that are skipped anyway.
 const BLOCK_ID_LIMIT: usize = 64;

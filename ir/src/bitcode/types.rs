@@ -3,7 +3,8 @@
 use super::codes::ty as code;
 use super::record::{Fields, Records, unknown};
 use super::stream::{Cursor, malformed};
-use crate::{Compound, Error, FloatKind, MAX_NESTING, Result, StructType, Type, TypeTable};
+use crate::limits::TypeExtents;
+use crate::{Compound, Error, FloatKind, Result, StructType, Type, TypeTable};
 
 /// The types of a file, by their number in it.
 #[derive(Default)]
@@ -18,7 +19,7 @@ impl TypeList {
 
     pub fn read(cursor: Cursor, table: &TypeTable) -> Result<TypeList> {
         let records = Records::read(cursor)?;
-        let mut reader = Reader { table, slots: declare_structs(&records, table), depth: 0 };
+        let mut reader = Reader { table, slots: declare_structs(&records, table) };
         let (mut types, mut name) = (Vec::with_capacity(reader.slots.len()), Fields(&[]));
         for (code, fields) in records.iter() {
             match code {
@@ -27,15 +28,13 @@ impl TypeList {
                 _ => types.push(reader.define(types.len(), code, fields, std::mem::replace(&mut name, Fields(&[])))?),
             }
         }
-        match table.find_cycle() {
-            Some(_) => Err(Error::new("a structure type contains itself")),
-            None => Ok(TypeList(types)),
-        }
+        let mut extents = TypeExtents::new(table);
+        types.iter().try_for_each(|&ty| extents.check(ty)).map(|()| TypeList(types))
     }
 }
 
 /// A slot for every type. Named structures, the only types that may be used before their record, are filled in.
-fn declare_structs(records: &Records, table: &TypeTable) -> Vec<Option<(Type, u32)>> {
+fn declare_structs(records: &Records, table: &TypeTable) -> Vec<Option<Type>> {
     let (mut slots, mut name) = (Vec::new(), Vec::new());
     for (code, fields) in records.iter() {
         match code {
@@ -43,7 +42,7 @@ fn declare_structs(records: &Records, table: &TypeTable) -> Vec<Option<(Type, u3
             code::NAME => name = fields.bytes(),
             _ => {
                 let name = std::mem::take(&mut name);
-                slots.push(matches!(code, code::NAMED_STRUCT | code::OPAQUE).then(|| (table.declare_struct(&name), 0)));
+                slots.push(matches!(code, code::NAMED_STRUCT | code::OPAQUE).then(|| table.declare_struct(&name)));
             }
         }
     }
@@ -52,24 +51,18 @@ fn declare_structs(records: &Records, table: &TypeTable) -> Vec<Option<(Type, u3
 
 struct Reader<'a> {
     table: &'a TypeTable,
-    /// Each type that is known so far, with its depth of nesting.
-    slots: Vec<Option<(Type, u32)>>,
-    /// The depth of the type that is being read.
-    depth: u32,
+    /// Each type that is known so far.
+    slots: Vec<Option<Type>>,
 }
 
 impl Reader<'_> {
     fn define(&mut self, number: usize, code: u32, fields: Fields, name: Fields) -> Result<Type> {
-        self.depth = 0;
         let ty = self.decode(number, code, fields, name)?;
-        if self.depth > MAX_NESTING {
-            return Err(Error::unsupported(format_args!("a type nested more than {MAX_NESTING} deep")));
-        }
-        self.slots[number] = Some((ty, self.depth));
+        self.slots[number] = Some(ty);
         Ok(ty)
     }
 
-    fn decode(&mut self, number: usize, code: u32, mut fields: Fields, name: Fields) -> Result<Type> {
+    fn decode(&self, number: usize, code: u32, mut fields: Fields, name: Fields) -> Result<Type> {
         Ok(match (code, self.slots[number]) {
             (code::VOID, _) => Type::VOID,
             (code::LABEL, _) => Type::LABEL,
@@ -98,11 +91,11 @@ impl Reader<'_> {
                 self.table.function(result, &self.parts(fields)?, is_variadic)
             }
             (code::LITERAL_STRUCT, _) => self.table.intern(Compound::Struct(self.structure(fields)?)),
-            (code::NAMED_STRUCT, Some((declared, _))) => {
+            (code::NAMED_STRUCT, Some(declared)) => {
                 self.table.define_struct(declared, self.structure(fields)?);
                 declared
             }
-            (code::OPAQUE, Some((declared, _))) => declared,
+            (code::OPAQUE, Some(declared)) => declared,
             (code::TARGET_EXTENSION, _) => {
                 let count = fields.next()?;
                 let types = self.parts(fields.take(count)?)?;
@@ -113,21 +106,19 @@ impl Reader<'_> {
         })
     }
 
-    fn part(&mut self, fields: &mut Fields) -> Result<Type> {
-        let (ty, depth) = fields.choice(&self.slots, "type")?.ok_or_else(|| malformed("a type is used too early"))?;
-        self.depth = self.depth.max(depth + 1);
-        Ok(ty)
+    fn part(&self, fields: &mut Fields) -> Result<Type> {
+        fields.choice(&self.slots, "type")?.ok_or_else(|| malformed("a type is used too early"))
     }
 
-    fn parts(&mut self, mut fields: Fields) -> Result<Box<[Type]>> {
+    fn parts(&self, mut fields: Fields) -> Result<Box<[Type]>> {
         (0..fields.len()).map(|_| self.part(&mut fields)).collect()
     }
 
-    fn structure(&mut self, mut fields: Fields) -> Result<StructType> {
+    fn structure(&self, mut fields: Fields) -> Result<StructType> {
         Ok(StructType { is_packed: fields.flag(), fields: self.parts(fields)? })
     }
 
-    fn vector(&mut self, mut fields: Fields) -> Result<Type> {
+    fn vector(&self, mut fields: Fields) -> Result<Type> {
         let lanes = fields.small()?;
         let element = self.part(&mut fields)?;
         let fixed = Type::checked_vector(element, lanes)

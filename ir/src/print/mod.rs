@@ -20,42 +20,58 @@ mod names;
 mod types;
 
 use names::{FirstUses, LocalNames};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::{AttributeSet, BlockLabel, Body, GlobalId, Module, NodeId, Result, Type, Value};
 
 /// The whole module. Fails if one of its bodies cannot be read.
 pub fn module(module: &Module) -> Result<String> {
-    whole_module(module, &[], State::default())
+    whole_module(module, &[], &mut State::default())
 }
 
 /// The module with `bodies` in place of those that their functions have. Its globals keep their order, and so their ids
 /// when the text is read.
 pub fn module_with(module: &Module, bodies: &[&Body]) -> Result<String> {
-    whole_module(module, bodies, State { keeps_order: true, ..State::of(module, bodies) })
+    whole_module(module, bodies, &mut State { keeps_order: true, ..State::of(module, bodies) })
 }
 
 /// The same in the usual order: variables, aliases, functions.
 pub fn sorted_module_with(module: &Module, bodies: &[&Body]) -> Result<String> {
-    whole_module(module, bodies, State::of(module, bodies))
+    whole_module(module, bodies, &mut State::of(module, bodies))
 }
 
-fn whole_module(module: &Module, bodies: &[&Body], mut state: State) -> Result<String> {
+/// The module with only `globals`, and those that they or its named metadata lead to.
+pub fn excerpt(module: &Module, globals: &[GlobalId]) -> Result<String> {
+    let mut chosen: FxHashSet<GlobalId> = globals.iter().copied().collect();
+    loop {
+        let mut state = State { chosen: Some(chosen.clone()), mentioned: chosen.clone(), ..State::default() };
+        let text = whole_module(module, &[], &mut state)?;
+        if state.mentioned == chosen {
+            return Ok(text);
+        }
+        chosen = state.mentioned;
+    }
+}
+
+fn whole_module(module: &Module, bodies: &[&Body], state: &mut State) -> Result<String> {
     state.is_whole_module = true;
     let bodies: FxHashMap<GlobalId, &Body> = bodies.iter().map(|&body| (body.function(), body)).collect();
     let (mut globals, mut nodes, mut loaded) = (String::new(), String::new(), Body::default());
     for global in state.print_order(module) {
+        if state.chosen.as_ref().is_some_and(|chosen| !chosen.contains(&global)) {
+            continue;
+        }
         let has_body = module.globals[global].as_function().is_some_and(|function| function.has_body);
         let body = match bodies.get(&global) {
             None if has_body => Some(module.load_body(global, &mut loaded).map(|()| &loaded)?),
             given => given.copied(),
         };
-        let mut printer = Printer::new(module, body, &mut state);
+        let mut printer = Printer::new(module, body, state);
         globals += &printer.text_of(|printer| printer.global(global));
         // A body's own nodes are gone when the next is loaded.
         nodes += &printer.text_of(Printer::pending_nodes);
     }
-    let mut printer = Printer::new(module, None, &mut state);
+    let mut printer = Printer::new(module, None, state);
     globals += &printer.text_of(Printer::externals);
     let named = printer.text_of(Printer::named_metadata);
     nodes += &printer.text_of(Printer::pending_nodes);
@@ -75,8 +91,15 @@ pub fn instruction(module: &Module, body: &Body, value: Value) -> String {
     Printer::new(module, Some(body), &mut State::default()).text_of(|printer| printer.instruction(value))
 }
 
+/// For a message, so a long name is cut short.
 pub fn type_name(module: &Module, ty: Type) -> String {
-    Printer::new(module, None, &mut State::default()).text_of(|printer| printer.ty(ty))
+    const MOST_BYTES: usize = 400;
+    let mut state = State { most_bytes: Some(MOST_BYTES), ..State::default() };
+    let mut name = Printer::new(module, None, &mut state).text_of(|printer| printer.ty(ty));
+    if name.len() > MOST_BYTES {
+        name.replace_range(name.floor_char_boundary(MOST_BYTES).., "...");
+    }
+    name
 }
 
 /// What lasts from one global to the next.
@@ -84,6 +107,11 @@ pub fn type_name(module: &Module, ty: Type) -> String {
 struct State {
     is_whole_module: bool,
     keeps_order: bool,
+    /// The length beyond which types are left out.
+    most_bytes: Option<usize>,
+    /// For an excerpt: the globals that are written, and those that the text names.
+    chosen: Option<FxHashSet<GlobalId>>,
+    mentioned: FxHashSet<GlobalId>,
     /// The library functions that passes have called and the module does not declare.
     externals: FirstUses<&'static str>,
     structures: FirstUses<Type>,

@@ -128,6 +128,7 @@ impl Printer<'_> {
     }
 
     pub fn global_name(&mut self, global: GlobalId) {
+        self.state.mentioned.extend(self.state.chosen.is_some().then_some(global));
         let globals = &self.module.globals;
         if !globals[global].name().is_empty() {
             return self.name("@", globals[global].name());

@@ -16,6 +16,7 @@ impl Printer<'_> {
 
     fn definition(&mut self, ty: Type) {
         match self.module.types.get(ty) {
+            _ if self.state.most_bytes.is_some_and(|most| self.out.len() > most) => {}
             None => put!(self, "{ty}"),
             Some(Compound::Opaque) => self.put("opaque"),
             Some(&Compound::Array { element, length }) => {

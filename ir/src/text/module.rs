@@ -76,14 +76,25 @@ pub fn read(source: Arc<[u8]>, layout_for: &dyn Fn(&str) -> Option<DataLayout>) 
     Ok(module)
 }
 
+/// The words that files in other languages start with, and no IR does.
+const OTHER_LANGUAGES: &[(&str, &str)] = &[
+    (
+        "# #include #define #if #ifdef #ifndef #pragma #undef #import / int void static typedef struct extern unsigned \
+         signed const char short long float double enum union inline volatile bool _Bool size_t using namespace class \
+         template constexpr auto",
+        "C or C++ source; 'clang -S -emit-llvm' makes IR of it",
+    ),
+    ("fn pub use mod impl", "Rust source; 'rustc --emit=llvm-ir' makes IR of it"),
+    (".text .data .file .section .globl .global .arch .intel_syntax .att_syntax", "assembly"),
+    ("---", "MIR; name it .mir, or give -x mir"),
+];
+
 fn refuse_other_language(lexer: &Lexer) -> Result<()> {
-    let what = match lexer.spelling() {
-        b"#include" | b"#define" | b"#if" | b"#ifdef" | b"#ifndef" | b"#pragma" | b"/" | b"int" | b"void"
-        | b"static" | b"typedef" | b"struct" | b"extern" => "C source; 'clang -S -emit-llvm' makes IR of it",
-        b".text" | b".file" | b".section" | b".globl" => "assembly",
-        _ => return Ok(()),
-    };
-    Err(lexer.error(format_args!("the input is not LLVM IR, and looks like {what}")))
+    let is_first = |word: &str| word.as_bytes() == lexer.spelling();
+    match OTHER_LANGUAGES.iter().find(|(words, _)| words.split(' ').any(is_first)) {
+        Some((_, what)) => Err(lexer.error(format_args!("the input is not LLVM IR, and looks like {what}"))),
+        None => Ok(()),
+    }
 }
 
 /// Types and attribute groups, which any other entity may need in full.
@@ -95,7 +106,7 @@ fn read_early_entities(source: &[u8], survey: &mut Survey, module: &Module, symb
         survey.ends.insert(position.0, parser.lexer.token.position);
         other_name_for.map_or(Ok(()), |ty| symbols.name_type(name, ty))?;
     }
-    symbols.check_nesting(module, survey.types.iter().map(|&position| Lexer::new(source, position).token))?;
+    symbols.check_extents(module, survey.types.iter().map(|&position| Lexer::new(source, position).token))?;
     for &position in &survey.groups {
         let mut parser = Parser::new(Lexer::new(source, position), module, symbols, &mut unused);
         let (number, attributes) = parser.attribute_group()?;

@@ -1,11 +1,10 @@
 //! Types, and the names that a file gives them.
 
-use rustc_hash::FxHashMap;
-
 use super::cursor::{Name, parse_digits};
 use super::lexer::{Kind, Token};
 use super::{Parser, Symbols};
-use crate::{Compound, Error, FloatKind, MAX_NESTING, Module, Result, StructType, Type, TypeTable, print};
+use crate::limits::TypeExtents;
+use crate::{Compound, Error, FloatKind, Module, Result, StructType, Type, print};
 
 impl Symbols {
     pub fn name_type(&mut self, token: Token, ty: Type) -> Result<()> {
@@ -25,36 +24,10 @@ impl Symbols {
         ty.copied().ok_or_else(|| token.error(format_args!("expected a type, and '%{name}' is not defined as one")))
     }
 
-    /// Names let types nest, or contain themselves, without any nesting in the text.
-    pub fn check_nesting<'a>(&self, module: &Module, names: impl Iterator<Item = Token<'a>>) -> Result<()> {
-        let (cycle, mut depths) = (module.types.find_cycle(), FxHashMap::default());
-        for name in names {
-            let ty = self.named_type(name)?;
-            if cycle == Some(ty) {
-                return Err(name.error("this structure contains itself"));
-            }
-            if depth_of(&module.types, ty, MAX_NESTING, &mut depths).is_none() {
-                let reason = if cycle.is_some() { "holds a structure that contains itself" } else { "nests deeper" };
-                return Err(name.error(format_args!("types nest at most {MAX_NESTING} deep, and this one {reason}")));
-            }
-        }
-        Ok(())
+    pub fn check_extents<'a>(&self, module: &Module, mut names: impl Iterator<Item = Token<'a>>) -> Result<()> {
+        let mut extents = TypeExtents::new(&module.types);
+        names.try_for_each(|name| extents.check(self.named_type(name)?).map_err(|error| error.at(name.position)))
     }
-}
-
-/// `None` if `ty` nests more than `room` deep.
-fn depth_of(types: &TypeTable, ty: Type, room: u32, known: &mut FxHashMap<Type, u32>) -> Option<u32> {
-    if let Some(&depth) = known.get(&ty) {
-        return (depth <= room).then_some(depth);
-    }
-    let (parts, result) = match types.get(ty) {
-        None => return Some(0),
-        Some(Compound::Function(function)) => (&*function.parameters, Some(&function.result)),
-        Some(Compound::TargetExtension { types, .. }) => (&**types, None),
-        Some(_) => (types.parts(ty), None),
-    };
-    let deepen = |depth: u32, &part| Some(depth.max(1 + depth_of(types, part, room.checked_sub(1)?, known)?));
-    parts.iter().chain(result).try_fold(0, deepen).inspect(|&depth| _ = known.insert(ty, depth))
 }
 
 fn simple_type(word: &[u8]) -> Option<Type> {

@@ -37,6 +37,13 @@ static REPLACED: Statistic = Statistic { pass: "legalizer", description: "instru
 /// No chain of rules is this long unless it goes in a circle, and an error is better than no end.
 const MAX_DEPTH: u8 = 100;
 
+/// A function may grow to this many times its size, and by some instructions more. Real code comes nowhere near.
+const MAX_GROWTH: usize = 64;
+const SPARE_INSTRUCTIONS: usize = 1 << 20;
+
+/// The lists of parts may take about as much memory as the instructions.
+const PARTS_PER_INSTRUCTION: usize = 32;
+
 /// What a target can select.
 ///
 /// Every integer of up to 64 bits and every float fits a register. So does a vector of 128 bits or of
@@ -93,6 +100,7 @@ struct Legalizer<'f> {
     /// For the results of integer arithmetic on vectors, the instruction that each replaces.
     origins: FxHashMap<VReg, Inst>,
     replaced: usize,
+    most_instructions: usize,
     /// The first one. The sweep goes on with undefined values, so that no rule has to handle failure.
     error: Option<Error>,
 }
@@ -110,6 +118,7 @@ struct Operation {
 impl<'f> Legalizer<'f> {
     fn new(function: &'f mut MachineFunction, target: &'f dyn Selection) -> Legalizer<'f> {
         Legalizer {
+            most_instructions: MAX_GROWTH * function.inst_count() + SPARE_INSTRUCTIONS,
             needs_alignment: !target.allows_unaligned(function.options.features),
             vector_bits: target.vector_bits(function.options.features),
             builder: Builder { point: Point::End(function.entry()), location: LocationId::default(), function },
@@ -203,6 +212,9 @@ impl<'f> Legalizer<'f> {
         let (first_new, depth) = (self.function.inst_count(), self.depths[inst]);
         if self.error.is_some() || depth == MAX_DEPTH {
             self.give_up(inst, self.unsupported(inst));
+        } else if first_new.max(self.parts.len() / PARTS_PER_INSTRUCTION) > self.most_instructions {
+            let most = self.most_instructions;
+            self.give_up(inst, Error::unsupported(format_args!("code that grows to more than {most} instructions")));
         } else if let Some(ty) = self.find_type(inst, |ty| ty.float_kind() == Some(FloatKind::DoubleDouble)) {
             self.give_up(inst, Error::unsupported(format_args!("the type {}", ty.element())));
         } else if data.opcode() == op::PHI {

@@ -19,6 +19,10 @@ pub(super) struct PartTable {
 }
 
 impl PartTable {
+    pub fn len(&self) -> usize {
+        self.parts.len()
+    }
+
     /// Empty for a value whose definition has not been met.
     pub fn of(&self, value: VReg) -> &[VReg] {
         let (start, end) = self.ranges[value];

@@ -10,7 +10,7 @@ use super::parts::Parts;
 use super::{Legalizer, Operation};
 
 /// A product takes code in the square of its width.
-const MAX_PRODUCT_BITS: u32 = 1 << 17;
+const MAX_PRODUCT_BITS: u32 = 1 << 15;
 
 impl Legalizer<'_> {
     pub(super) fn lower_wide(&mut self, operation: Operation) -> Option<VReg> {

@@ -45,6 +45,7 @@ pub fn run(function: &mut MachineFunction, analyses: &mut Analyses, target: &dyn
         selector.sweep(selector.function.layout[index])?;
     }
     let folded = selector.folded;
+    target.check_selected(function)?;
     function.statistics.add(&FOLDED, folded);
     function.stage = Stage::Selected;
     Ok(Changed::Instructions)

@@ -1,4 +1,6 @@
 //! The AArch64 target.
+//!
+//! This crate is internal to llc-rs, and may change in any release.
 
 mod abi;
 mod assembler;

@@ -1,4 +1,6 @@
 //! The x86-64 target.
+//!
+//! This crate is internal to llc-rs, and may change in any release.
 
 mod abi;
 pub mod address;

@@ -1,5 +1,7 @@
 //! What the tests of every target's encoder and assembler share: running our assembler or another on a piece of text,
 //! and looking into the object file that it makes.
+//!
+//! This crate is internal to llc-rs, and may change in any release.
 
 use std::ffi::CStr;
 use std::path::Path;

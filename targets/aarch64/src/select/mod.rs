@@ -28,7 +28,7 @@ use llc_isel::{Builder, Results, Selection};
 use llc_machine_ir::{Block, ClassId, Features, Inst, MachineFunction, Opcode, Operand, Point, Reg, Type, VReg, op};
 
 use crate::AArch64;
-use crate::features::{NEON, STRICT_ALIGN};
+use crate::features::{self, NEON, STRICT_ALIGN};
 use crate::opcodes::{B_IF, Family, RET, Shape};
 use crate::registers::{FPR16, FPR32, FPR64, FPR128, GPR32, GPR64};
 
@@ -49,6 +49,14 @@ impl Selection for AArch64 {
 
     fn select(&self, selector: &mut Selector, inst: Inst) -> Result<()> {
         Select(selector).instruction(inst)
+    }
+
+    /// The rules for floats take their registers for granted.
+    fn check_selected(&self, function: &MachineFunction) -> Result<()> {
+        if function.has_features(features::FP) {
+            return Ok(());
+        }
+        function.all_insts().try_for_each(|inst| features::TABLE.require(function, inst))
     }
 
     fn materialize(&self, selector: &mut Selector, destination: Reg, leaf: VReg) {

@@ -3,6 +3,7 @@
 # Stops after each pass in turn. The MIR must read back as the same text, and resume to the object of one whole run.
 input=$1
 shift
+set -- -relocation-model=static "$@"
 llc-rs "$input" "$@" -filetype=obj -o whole.o || exit
 llc-rs "$input" "$@" -filetype=null -debug-pass=Arguments 2>arguments || exit
 declare -A instances
