@@ -20,14 +20,7 @@ pub fn survey(module: &Module, uses: &mut Uses, constants: &mut ConstantList) {
         uses.attribute_lists.insert(attributes_of(module, global));
         uses.attachment_kinds.extend(global.attachments.iter().map(|attachment| attachment.kind));
         uses.metadata.extend(global.attachments.iter().map(|attachment| Metadata::Node(attachment.node)));
-        let referred = match global.kind {
-            GlobalKind::Variable(ref variable) => [variable.initializer, None, None],
-            GlobalKind::Function(ref function) => [function.personality, function.prefix, function.prologue],
-            GlobalKind::Alias { aliasee: target } | GlobalKind::IFunc { resolver: target } => {
-                [Some(target), None, None]
-            }
-        };
-        referred.into_iter().flatten().for_each(|id| constants.add(&module.constants, id, &mut uses.types));
+        global.constants().for_each(|id| constants.add(&module.constants, id, &mut uses.types));
     }
 }
 

@@ -30,7 +30,7 @@ pub fn with_parts(table: &TypeTable, used: FirstUses<Type>) -> FirstUses<Type> {
 /// In the order of the type's record.
 fn parts(table: &TypeTable, ty: Type) -> impl Iterator<Item = Type> {
     let (first, rest): (_, &[Type]) = match table.get(ty) {
-        None | Some(Compound::Opaque) => (ty.is_vector().then(|| ty.element()), &[]),
+        None | Some(Compound::Opaque | Compound::MatrixTile) => (ty.is_vector().then(|| ty.element()), &[]),
         Some(&Compound::Array { element, .. } | &Compound::ScalableVector { element, .. }) => (Some(element), &[]),
         Some(Compound::Struct(structure)) => (None, &structure.fields),
         Some(Compound::Function(function)) => (Some(function.result), &function.parameters),
@@ -79,6 +79,7 @@ fn write_compound(tables: &Tables, ty: Type, compound: &Compound, stream: &mut S
         stream.record(code::NAME, name.iter().copied());
     }
     let (code, first) = match compound {
+        Compound::MatrixTile => return stream.end(code::X86_AMX),
         Compound::Opaque => (code::OPAQUE, 0),
         Compound::Array { length, .. } => (code::ARRAY, *length),
         Compound::ScalableVector { lanes, .. } => (code::VECTOR, (*lanes).into()),

@@ -278,5 +278,6 @@ conventions! {
     96 "amdgpu_es", 97 AARCH64_VECTOR "aarch64_vector_pcs", 98 AARCH64_SVE_VECTOR "aarch64_sve_vector_pcs",
     100 "amdgpu_gfx", 102 "aarch64_sme_preservemost_from_x0", 103 "aarch64_sme_preservemost_from_x2",
     104 "amdgpu_cs_chain", 105 "amdgpu_cs_chain_preserve", 106 "m68k_rtdcc", 107 "graalcc", 110 "riscv_vector_cc",
-    111 "aarch64_sme_preservemost_from_x1",
+    111 "aarch64_sme_preservemost_from_x1", 124 "amdgpu_gfx_whole_wave", 125 "cheriot_compartmentcallcc",
+    126 "cheriot_compartmentcalleecc", 127 "cheriot_librarycallcc",
 }

@@ -232,8 +232,9 @@ impl Module {
         }
     }
 
-    /// A scalable vector is aligned like the fixed one of its least length.
+    /// A scalable vector is aligned like the fixed one of its least length, and so is an aggregate of them.
     fn fixed_shape(&self, ty: Type) -> Type {
+        let ty = self.types.parts(ty).first().copied().unwrap_or(ty);
         self.types
             .as_scalable_vector(ty)
             .and_then(|(element, lanes)| Type::checked_vector(element, lanes))

@@ -37,6 +37,9 @@ pub struct Module {
     pub attributes: AttributeTable,
     pub metadata_table: MetadataTable,
     pub named_metadata: Vec<NamedMetadata>,
+    /// Whether the verifier lets scalable vectors and the types of other targets pass, with all that is done to them.
+    /// A tool may set this if it leaves such code as it is.
+    pub allows_foreign_types: bool,
     layout: DataLayout,
     globals_by_name: FxHashMap<Arc<[u8]>, GlobalId>,
     attachment_kinds: Names,

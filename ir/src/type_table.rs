@@ -30,6 +30,8 @@ pub enum Compound {
         types: Box<[Type]>,
         integers: Box<[u32]>,
     },
+    /// `x86_amx`, which only intrinsics can look into.
+    MatrixTile,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]

@@ -163,7 +163,16 @@ fn change_call(module: &Module, body: &mut Body, call: Value, change: Change) {
     let mut operands = body.operands(call).to_vec();
     match change {
         Change::Remove(index, _) => {
-            let align = body.as_integer(operands.remove(1 + index)).and_then(Align::from_bytes);
+            let stated = body.as_integer(operands.remove(1 + index));
+            // For a vector of addresses, zero meant the alignment of a lane.
+            let lanes = match body.intrinsic_of(module, call) {
+                Some(Intrinsic::MaskedGather) => Some(body.ty(call)),
+                Some(Intrinsic::MaskedScatter) => Some(body.ty(operands[1])),
+                _ => None,
+            };
+            let natural =
+                lanes.filter(|ty| ty.is_vector() && stated == Some(0)).map(|ty| module.align_of(ty.element()));
+            let align = stated.and_then(Align::from_bytes).or(natural);
             let site = body.call_site_mut(call);
             site.attributes = change.attributes(module, site.attributes, align);
         }

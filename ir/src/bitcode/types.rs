@@ -76,7 +76,7 @@ impl Reader<'_> {
             (code::FP128, _) => Type::F128,
             (code::PPC_FP128, _) => Type::float(FloatKind::DoubleDouble),
             (code::X86_MMX, _) => Type::vector(Type::I64, 1),
-            (code::X86_AMX, _) => return Err(Error::unsupported("the type x86_amx")),
+            (code::X86_AMX, _) => self.table.intern(Compound::MatrixTile),
             (code::INTEGER, _) => integer_type(fields.next()?)?,
             (code::POINTER, _) => Type::pointer(address_space(fields.next()?)?),
             (code::TYPED_POINTER, _) => Type::pointer(address_space(fields.0.get(1).copied().unwrap_or(0))?),

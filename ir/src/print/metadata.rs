@@ -3,8 +3,8 @@
 use super::Printer;
 use crate::spelling::{ENCODINGS, Enumeration, NUMBERED_OPERATIONS, OPERATIONS, flag_words, operand_count, words_for};
 use crate::{
-    Attachment, DebugRecord, Field, FieldSchema, FieldType, Location, Metadata, MetadataView, Node, NodeId, NodeKind,
-    RecordKind, Value,
+    Attachment, AttachmentKind, DebugRecord, Field, FieldSchema, FieldType, Location, Metadata, MetadataView, Node,
+    NodeId, NodeKind, RecordKind, Value,
 };
 
 impl<'a> Printer<'a> {
@@ -59,14 +59,14 @@ impl<'a> Printer<'a> {
         }
     }
 
-    /// In the order of their names, since that of their kinds depends on the input.
+    /// The known kinds by name, since readers differ in their order. LLVM keeps the others in the order of the text.
     pub fn attachments(&mut self, separator: &str, attachments: &[Attachment]) {
         let module = self.module;
-        let mut named: Vec<_> = attachments.iter().map(|each| (module.attachment_name(each.kind), each.node)).collect();
-        named.sort_by_key(|&(name, _)| name);
-        for (name, node) in named {
+        let mut sorted = attachments.to_vec();
+        sorted.sort_by_key(|each| AttachmentKind::FIXED_NAMES.get(each.kind.0 as usize).ok_or(()));
+        for Attachment { kind, node } in sorted {
             self.put(separator);
-            self.metadata_name(name);
+            self.metadata_name(module.attachment_name(kind));
             self.put(" ");
             self.reference(node);
         }

@@ -19,6 +19,7 @@ impl Printer<'_> {
             _ if self.state.most_bytes.is_some_and(|most| self.out.len() > most) => {}
             None => put!(self, "{ty}"),
             Some(Compound::Opaque) => self.put("opaque"),
+            Some(Compound::MatrixTile) => self.put("x86_amx"),
             Some(&Compound::Array { element, length }) => {
                 put!(self, "[{length} x ");
                 self.ty(element);

@@ -132,6 +132,9 @@ impl Parser<'_> {
         if is_packed {
             self.lexer.expect(b'>')?;
         }
+        if members.is_empty() && close == b']' {
+            return Ok(Constant::Poison);
+        }
         Ok(self.as_data(ty, &members).map_or_else(|| Constant::Aggregate(members.into()), Constant::Data))
     }
 

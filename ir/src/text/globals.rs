@@ -144,12 +144,22 @@ impl Parser<'_> {
         let token = self.lexer.token;
         let number = match self.lexer.current_word() {
             _ if self.lexer.eat_word("cc") => self.lexer.unsigned()?,
+            _ if self.lexer.eat_word("riscv_vls_cc") => self.vector_length_convention()?,
             [b'c', b'c', digits @ ..] if digits.first().is_some_and(u8::is_ascii_digit) => {
                 Token { text: digits, ..self.lexer.take() }.number()?
             }
             _ => return Ok(self.lexer.eat_keyword(CallingConvention::from_bytes).unwrap_or_default()),
         };
         if number <= LAST { Ok(CallingConvention(number)) } else { Err(token.error("unknown calling convention")) }
+    }
+
+    /// The number of a convention that has one for each length of vector, in powers of two.
+    fn vector_length_convention(&mut self) -> Result<u16> {
+        const FIRST: u16 = 112;
+        let token = self.lexer.token;
+        let bits: u32 = if self.lexer.is(b'(') { self.parenthesized(|parser| parser.lexer.unsigned())? } else { 128 };
+        let number = (FIRST..).zip(5..=16).find(|&(_, log2)| bits == 1 << log2);
+        number.map(|(number, _)| number).ok_or_else(|| token.error("expected a power of two from 32 to 65536"))
     }
 
     pub fn function(&mut self, survey: &Survey, entities: &mut Entities) -> Result<()> {

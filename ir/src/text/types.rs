@@ -189,7 +189,7 @@ impl Parser<'_> {
             _ if self.lexer.is(b'{') => Ok(types.intern(Compound::Struct(self.structure(is_angled)?))),
             _ if is_angled => self.vector_type(),
             b"target" => self.target_type(),
-            b"x86_amx" => Err(Error::unsupported("the type x86_amx").at(self.lexer.token.position)),
+            _ if self.lexer.eat_word("x86_amx") => Ok(types.intern(Compound::MatrixTile)),
             _ => Err(self.lexer.expected("a type")),
         }
     }

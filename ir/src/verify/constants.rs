@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use super::operations;
-use super::types::{is_data, show};
+use super::types::{is_data, is_exempt, show};
 use crate::{Constant, ConstantId, ConstantPool, Error, Module, Result, Type};
 
 pub struct Fault {
@@ -52,6 +52,7 @@ fn check_one(module: &Module, pool: &ConstantPool, id: ConstantId) -> Result<()>
         }
         Constant::InlineAsm(asm) => ty.is_pointer() && types.as_function(asm.function_type).is_some(),
         Constant::Metadata(_) => ty == Type::METADATA,
+        Constant::Expression(_) if is_exempt(module, ty) => true,
         Constant::Expression(expression) => {
             let opcode = expression.operation.opcode();
             return operations::check(module, pool, expression.operation, ty, &expression.operands)

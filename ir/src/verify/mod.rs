@@ -79,9 +79,12 @@ impl Verifier {
             let mut previous: Option<Value> = None;
             for instruction in body.instructions(block) {
                 check_place(body, previous, instruction)
-                    .and_then(|()| instructions::check(module, body, instruction, &mut self.cases))
+                    .and_then(|()| {
+                        instructions::check(module, body, instruction, &mut self.cases)
+                            .or_else(|error| types::excuse(module, body, instruction, error))
+                    })
                     .and_then(|()| uses.check(block, instruction))
-                    .map_err(|error| at(body, instruction, types::explain(module, body, instruction, error)))?;
+                    .map_err(|error| at(body, instruction, error))?;
                 previous = Some(instruction);
             }
             let Some(last) = previous else { return Err(Error::new("a block is empty")) };

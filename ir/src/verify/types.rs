@@ -32,19 +32,36 @@ pub fn require_equal(module: &Module, what: &str, found: Type, expected: Type) -
 
 #[inline]
 pub fn require_size(module: &Module, ty: Type) -> Result<()> {
-    if is_primitive(ty) || module.checked_size_of(ty).is_some() { Ok(()) } else { Err(why_no_size(module, ty)) }
+    if is_primitive(ty) || module.checked_size_of(ty).is_some() { Ok(()) } else { require_exemption(module, ty) }
 }
 
-/// Descends to the part that is to blame.
-#[cold]
-fn why_no_size(module: &Module, mut ty: Type) -> Error {
+/// The innermost part of `ty` that has no size, or else `ty`.
+fn part_without_size(module: &Module, mut ty: Type) -> Type {
     while let Some(&part) = module.types.parts(ty).iter().find(|&&part| module.checked_size_of(part).is_none()) {
         ty = part;
     }
+    ty
+}
+
+/// Whether `ty` is or holds a type that the rules do not know, and the module [allows](Module::allows_foreign_types) it.
+pub fn is_exempt(module: &Module, ty: Type) -> bool {
+    use Compound::{MatrixTile, ScalableVector, TargetExtension};
+    let part = || module.types.get(part_without_size(module, ty));
+    module.allows_foreign_types && matches!(part(), Some(ScalableVector { .. } | TargetExtension { .. } | MatrixTile))
+}
+
+#[cold]
+fn require_exemption(module: &Module, whole: Type) -> Result<()> {
+    if is_exempt(module, whole) { Ok(()) } else { Err(why_no_size(module, part_without_size(module, whole))) }
+}
+
+fn why_no_size(module: &Module, ty: Type) -> Error {
     let name = show(module, ty);
     match module.types.get(ty) {
         Some(Compound::ScalableVector { .. }) => Error::unsupported(SCALABLE),
-        Some(Compound::TargetExtension { .. }) => Error::unsupported(format_args!("the type '{name}'")),
+        Some(Compound::TargetExtension { .. } | Compound::MatrixTile) => {
+            Error::unsupported(format_args!("the type '{name}'"))
+        }
         Some(Compound::Array { .. } | Compound::Struct(_)) => {
             Error::new(format!("the type '{name}' is too large: its size must be below 2^63 bytes"))
         }
@@ -52,14 +69,18 @@ fn why_no_size(module: &Module, mut ty: Type) -> Error {
     }
 }
 
-/// The rules know only fixed vectors. An instruction that fails them on a scalable one may well be valid.
+/// The rules know only fixed vectors. An instruction that fails them on a foreign type may well be valid.
 #[cold]
-pub fn explain(module: &Module, body: &Body, instruction: Value, error: Error) -> Error {
-    let is_scalable = |&value: &Value| module.types.as_scalable_vector(body.ty(value)).is_some();
-    if body.operands(instruction).iter().chain([&instruction]).any(is_scalable) {
-        return Error::unsupported(SCALABLE);
+pub fn excuse(module: &Module, body: &Body, instruction: Value, error: Error) -> Result<()> {
+    let types = || body.operands(instruction).iter().chain([&instruction]).map(|&value| body.ty(value));
+    if types().any(|ty| is_exempt(module, ty)) {
+        return Ok(());
     }
-    error
+    let refusal = |ty| match module.types.get(ty)? {
+        Compound::ScalableVector { .. } | Compound::MatrixTile => Some(why_no_size(module, ty)),
+        _ => None,
+    };
+    Err(types().find_map(refusal).unwrap_or(error))
 }
 
 pub fn check_table(module: &Module) -> Result<()> {
