@@ -14,7 +14,7 @@ use llc_emit::FileType;
 use crate::compile::Compilation;
 use crate::failure::{Failure, catch_panic, silence_panics};
 use crate::job_slots::JobSlots;
-use crate::options::{Options, Question};
+use crate::options::{Options, Question, Tool};
 use crate::reports::Listener;
 use crate::targets::{ARCHITECTURES, Architecture, host_triple};
 use crate::{output, passes, plan, reproducer};
@@ -32,9 +32,9 @@ pub fn llc_main() -> ExitCode {
         run(&options, &job_slots, &mut input)
     });
     let Err(failure) = outcome.flatten() else { return ExitCode::SUCCESS };
-    StandardError.report(&failure.render(&input.name, &input.bytes));
+    MESSAGES.report(&failure.render(Tool::Llc, &input.name, &input.bytes));
     if let Some(text) = reproducer::make(&failure, &input.bytes, &options) {
-        StandardError.report(&match save_reproducer(&text, options.reads_mir()) {
+        MESSAGES.report(&match save_reproducer(&text, options.reads_mir()) {
             Ok(path) => format!("The function is saved in {}; please attach that to a bug report.\n", path.display()),
             Err(error) => format!("The function could not be saved for a bug report: {error}\n"),
         });
@@ -43,16 +43,18 @@ pub fn llc_main() -> ExitCode {
 }
 
 /// What errors are shown against.
-struct Input {
-    name: String,
-    bytes: Arc<[u8]>,
+pub struct Input {
+    pub name: String,
+    pub bytes: Arc<[u8]>,
 }
 
-struct StandardError;
+pub struct StandardError(pub Tool);
+
+const MESSAGES: StandardError = StandardError(Tool::Llc);
 
 impl Listener for StandardError {
     fn warn(&self, message: &str) {
-        self.report(&format!("llc-rs: warning: {message}\n"));
+        self.report(&format!("{}: warning: {message}\n", self.0.name()));
     }
 
     fn report(&self, text: &str) {
@@ -63,9 +65,9 @@ impl Listener for StandardError {
 
 fn run(options: &Options, job_slots: &JobSlots, input: &mut Input) -> Result<(), Failure> {
     if let Some(question) = options.question {
-        return answer(question, options);
+        return answer(Tool::Llc, question, options);
     }
-    let mut compilation = Compilation::start(options, &StandardError, job_slots, None)?;
+    let mut compilation = Compilation::start(options, &MESSAGES, job_slots, None)?;
     let destination = options.output_path();
     let is_binary = options.emission.file_type == FileType::Object && !options.discards_output && !options.writes_mir();
     if is_binary && output::is_terminal(destination.as_deref()) {
@@ -81,7 +83,7 @@ fn run(options: &Options, job_slots: &JobSlots, input: &mut Input) -> Result<(),
     Ok(())
 }
 
-fn read_input(options: &Options) -> Result<Input, Failure> {
+pub fn read_input(options: &Options) -> Result<Input, Failure> {
     let (name, bytes) = match &options.input {
         Some(path) => {
             let read = |file: File| read_within_limit(&file, file.metadata()?.len());
@@ -113,11 +115,14 @@ fn save_reproducer(text: &str, is_mir: bool) -> io::Result<PathBuf> {
     Ok(file.keep()?.1)
 }
 
-fn answer(question: Question, options: &Options) -> Result<(), Failure> {
+pub fn answer(tool: Tool, question: Question, options: &Options) -> Result<(), Failure> {
     match question {
-        Question::Help(detail) => output::write(None, llc_manual::help(&crate::options::manual(), detail).as_bytes()),
+        Question::Help(detail) => {
+            let manual = if tool == Tool::Llc { crate::options::manual() } else { crate::options::optimizer_manual() };
+            output::write(None, llc_manual::help(&manual, detail).as_bytes())
+        }
         Question::InstallExtras => crate::extras::install(options.prefix.as_deref()),
-        Question::Version => output::write(None, version().as_bytes()),
+        Question::Version => output::write(None, version(tool).as_bytes()),
         Question::Passes => {
             let pipeline = passes::pipeline(Architecture::choose(options, "")?.passes);
             output::write(None, plan::catalogue(&pipeline).as_bytes())
@@ -126,7 +131,7 @@ fn answer(question: Question, options: &Options) -> Result<(), Failure> {
             let architecture = Architecture::choose(options, "")?;
             let [cpus, features] = [architecture.features.cpu_names(), architecture.features.feature_names()]
                 .map(|names| names.join("\n  "));
-            StandardError.report(&format!(
+            MESSAGES.report(&format!(
                 "Available CPUs for this target:\n\n  {cpus}\n\nAvailable features for this target:\n\n  {features}\n\n\
                  Turn a feature on with -mattr=+NAME, and off with -mattr=-NAME.\n"
             ));
@@ -136,8 +141,8 @@ fn answer(question: Question, options: &Options) -> Result<(), Failure> {
 }
 
 /// Build systems take the first number of the first or of the second line for LLVM's version.
-fn version() -> String {
-    let mut text = format!("llc-rs, compatible with LLVM version {LLVM_VERSION}\n");
+fn version(tool: Tool) -> String {
+    let mut text = format!("{}, compatible with LLVM version {LLVM_VERSION}\n", tool.name());
     _ = writeln!(text, "  LLVM version {LLVM_VERSION} is the IR that it reads; it contains no LLVM code.");
     _ = writeln!(text, "  llc-rs version: {}", env!("CARGO_PKG_VERSION"));
     _ = writeln!(text, "  Default target: {}\n\n  Registered Targets:", host_triple());

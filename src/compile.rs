@@ -4,7 +4,6 @@
 //! it, is one job for each function, and one more for the variables. If code is to be outlined, the jobs go round
 //! twice: the functions that take part wait in between, while the module gains the new ones.
 
-use std::num::NonZero;
 use std::sync::{Arc, Mutex};
 use std::time::Instant;
 
@@ -15,6 +14,7 @@ use llc_mir::{File, Links};
 use crate::failure::{Failure, catch_panic};
 use crate::job_slots::JobSlots;
 use crate::manager::{Manager, Mir, Product, Unit};
+use crate::optimizer::{self, Optimizer};
 use crate::options::Options;
 use crate::plan::Plan;
 use crate::reports::{Listener, Measurements};
@@ -24,9 +24,6 @@ use crate::usage::UsageTable;
 use crate::watch::{Callback, Watcher};
 use crate::workers::{self, Work};
 use crate::{outlining, passes, preparation, warnings};
-
-/// The work, in instructions, that makes up for starting a thread.
-const INSTRUCTIONS_PER_THREAD: usize = 1000;
 
 /// What the command and the library have in common.
 pub struct Compilation<'a> {
@@ -76,6 +73,9 @@ impl<'a> Compilation<'a> {
     /// Returns the module too, for a caller that would rather not spend time on freeing it.
     pub fn run(&mut self, source: Arc<[u8]>) -> Result<(Vec<u8>, Module), Failure> {
         let mut module = self.read(source)?;
+        if self.options.optimizer.is_wanted() {
+            module = self.optimize(module)?;
+        }
         Ok((self.compile(&mut module)?, module))
     }
 
@@ -102,6 +102,15 @@ impl<'a> Compilation<'a> {
         Ok(module)
     }
 
+    fn optimize(&mut self, mut module: Module) -> Result<Module, Failure> {
+        let Compilation { options, listener, job_slots, .. } = *self;
+        if options.reads_mir() {
+            return Err(Failure::Usage("-optimize needs IR, not MIR".into()));
+        }
+        optimizer::command::name_processor(&mut module, options);
+        Optimizer { options, listener, job_slots }.run(module, &mut self.measurements).map(optimizer::into_module)
+    }
+
     fn compile(&mut self, module: &mut Module) -> Result<Vec<u8>, Failure> {
         let (options, listener) = (self.options, self.listener);
         let architecture = Architecture::choose(options, &module.triple)?;
@@ -118,7 +127,8 @@ impl<'a> Compilation<'a> {
         if let Some(listing) = options.pass_listing {
             listener.report(&plan.listing(listing, &options.function));
         }
-        self.perform("preparing the module", || preparation::run(module, architecture, options, &plan, &jobs))?;
+        let runs = |name: &str| plan.passes.iter().any(|pass| pass.name() == name);
+        self.perform("preparing the module", || preparation::run(module, architecture, options, &runs, &jobs))?;
         let is_outlined = |job| outlining::is_wanted(module, job, &plan);
         let barrier = plan.barrier().filter(|_| jobs.iter().filter_map(Job::function).any(is_outlined));
         let watcher = Watcher::new(&options.inspection, self.callback);
@@ -194,7 +204,7 @@ impl<'a> Compilation<'a> {
         let job_slots = self.job_slots;
         let sizes: Vec<usize> = jobs.iter().map(|job| size_of(module, job)).collect();
         // Dumps can be far larger than memory, so they are written as they are made, in order.
-        let threads = if run.watcher.is_some() { 1 } else { thread_count(options.threads, &sizes) };
+        let threads = if run.watcher.is_some() { 1 } else { workers::thread_count(options.threads, &sizes) };
         let mut order = workers::schedule(&sizes, threads);
         let mut usage = None;
         if earlier.is_empty() && plan.needs_callees_first() {
@@ -235,14 +245,6 @@ fn size_of(module: &Module, job: &Job) -> usize {
         Job::Check(_) => 0,
         Job::Variables => module.constants.ids().len(),
     }
-}
-
-fn thread_count(requested: Option<NonZero<usize>>, sizes: &[usize]) -> usize {
-    let automatic = || match sizes.iter().sum::<usize>() / INSTRUCTIONS_PER_THREAD {
-        0 | 1 => 1,
-        worthwhile => std::thread::available_parallelism().map_or(1, NonZero::get).min(worthwhile),
-    };
-    requested.map_or_else(automatic, NonZero::get).min(sizes.len())
 }
 
 struct Jobs<'a> {

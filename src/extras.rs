@@ -19,6 +19,7 @@ struct Tool {
 /// Every command of the package.
 const TOOLS: &[Tool] = &[
     Tool { manual: options::manual, built_as: None },
+    Tool { manual: options::optimizer_manual, built_as: None },
     Tool { manual: llc_cargo::manual, built_as: None },
     Tool { manual: || llc_cc::manual(llc_cc::Language::C), built_as: None },
     Tool { manual: || llc_cc::manual(llc_cc::Language::Cxx), built_as: Some("llc-cxx") },

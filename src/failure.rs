@@ -5,6 +5,8 @@ use std::panic::{self, AssertUnwindSafe};
 
 use llc_ir::{Error, Global, Position};
 
+use crate::options::Tool;
+
 /// How much of a long source line is shown on either side of the caret, in bytes.
 const CONTEXT_BYTES: usize = 120;
 
@@ -66,15 +68,15 @@ impl Failure {
     }
 
     /// The message, in whole lines. `source` is the content of the input `file`.
-    pub fn render(&self, file: &str, source: &[u8]) -> String {
+    pub fn render(&self, tool: Tool, file: &str, source: &[u8]) -> String {
         let message = printable(self.message().as_bytes());
         match self {
-            Failure::Usage(_) => format!("llc-rs: error: {message}\n"),
+            Failure::Usage(_) => format!("{}: error: {message}\n", tool.name()),
             Failure::Input(error) => match error.position() {
                 Some(position) => render_at(file, source, position, &message),
                 None => format!("{file}: error: {message}\n"),
             },
-            Failure::Internal { .. } => format!("{file}: {message}\nThis is a bug in llc-rs.\n"),
+            Failure::Internal { .. } => format!("{file}: {message}\nThis is a bug in {}.\n", tool.name()),
         }
     }
 }
@@ -145,7 +147,7 @@ mod tests {
         let failure = catch_panic(|| panic!("no register left")).unwrap_err().in_function(&global).during("Legalizer");
         assert_eq!(failure.exit_status(), 70);
         let expected = "a.ll: internal compiler error during 'Legalizer' in function 'f': no register left";
-        assert!(failure.render("a.ll", b"").starts_with(expected));
+        assert!(failure.render(Tool::Llc, "a.ll", b"").starts_with(expected));
     }
 
     #[test]

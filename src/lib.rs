@@ -24,6 +24,7 @@ mod extras;
 mod failure;
 mod job_slots;
 mod manager;
+mod optimizer;
 mod options;
 mod outlining;
 mod output;
@@ -43,3 +44,5 @@ mod workers;
 pub use api::{AfterPass, Diagnostic, DiagnosticKind, Error, ErrorKind, Options, Output, compile, compile_with};
 #[doc(hidden)]
 pub use command::llc_main;
+#[doc(hidden)]
+pub use optimizer::command::opt_main;

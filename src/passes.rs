@@ -33,6 +33,7 @@ macro_rules! pass {
             needs: form!($needs),
             gives: form!($($gives)? $needs),
             run: runner!($needs, $($run)+),
+            on_ir: on_ir!($needs, $($run)+),
         }
     };
 }
@@ -46,6 +47,18 @@ macro_rules! runner {
     };
     ($needs:ident, $($run:ident)::+ $(($($field:ident),+))?) => {
         |unit| $($run)::+(&mut unit.function, &mut unit.analyses $($(, unit.$field)+)?).into_result()
+    };
+}
+
+macro_rules! on_ir {
+    (Ir, Unit::$method:ident) => {
+        None
+    };
+    (Ir, $run:path) => {
+        Some($run)
+    };
+    ($($other:tt)*) => {
+        None
     };
 }
 
@@ -260,14 +273,28 @@ pub struct Pass {
     pub needs: Form,
     pub gives: Form,
     pub run: Run,
+    /// The same, if it needs nothing but the IR.
+    on_ir: Option<RunOnIr>,
 }
+
+pub type RunOnIr = fn(&mut llc_ir_passes::Context) -> Result<Changed>;
 
 pub type Run = fn(&mut Unit) -> Result<Changed>;
 
 impl Pass {
     pub const fn outside_pipeline(names: &'static str, title: &'static str, needs: Stage, run: Run) -> Pass {
         let form = Form::Machine(needs);
-        Pass { names, title, levels: ALL, allocators: &[], is_on_request: false, needs: form, gives: form, run }
+        Pass {
+            names,
+            title,
+            levels: ALL,
+            allocators: &[],
+            is_on_request: false,
+            needs: form,
+            gives: form,
+            run,
+            on_ir: None,
+        }
     }
 
     /// Whether the code is right without it, as it is at `-O0`.
@@ -315,6 +342,11 @@ pub fn pipeline(target_passes: &'static [(Slot, Pass)]) -> Vec<&'static Pass> {
         }
     }
     passes
+}
+
+/// The names, title and function of each pass that the optimizer can run too.
+pub fn on_ir() -> impl Iterator<Item = (&'static str, &'static str, RunOnIr)> {
+    pipeline(&[]).into_iter().filter_map(|pass| Some((pass.names, pass.title, pass.on_ir?)))
 }
 
 /// Lets a pass that cannot fail return a plain [`Changed`].

@@ -4,19 +4,21 @@ use llc_ir::{GlobalId, Module, Result};
 use llc_ir_passes::codegen::{collector, compare_chains, emulated_tls, indirect_branches, safe_stack};
 
 use crate::options::Options;
-use crate::plan::Plan;
 use crate::settings::Job;
 use crate::targets::Architecture;
+
+/// Those that need this.
+pub const PASSES: &[&str] =
+    &["indirectbr-expand", "shadow-stack-gc-lowering", "mergeicmps", "safe-stack", "lower-emutls"];
 
 /// In the order of the pipeline, since the last step also takes the thread-local variable that an earlier one declares.
 pub fn run(
     module: &mut Module,
     architecture: &Architecture,
     options: &Options,
-    plan: &Plan,
+    runs: &dyn Fn(&str) -> bool,
     jobs: &[Job],
 ) -> Result<()> {
-    let runs = |name| plan.passes.iter().any(|pass| pass.name() == name);
     if runs("indirectbr-expand") {
         indirect_branches::prepare(module, &without_indirect_jumps(architecture, options, jobs))?;
     }

@@ -4,6 +4,7 @@
 //! with the work, and neither the output nor which failure is reported depends on timing.
 
 use std::cmp::Reverse;
+use std::num::NonZero;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::mpsc;
 use std::thread;
@@ -12,6 +13,9 @@ use crate::job_slots::JobSlots;
 
 /// Only the pages that are touched cost anything.
 const STACK_BYTES: usize = 32 << 20;
+
+/// The work, in instructions, that makes up for starting a thread.
+const INSTRUCTIONS_PER_THREAD: usize = 1000;
 
 /// A job that is more than this part of one thread's share is started early.
 const LARGE_JOB_DIVISOR: usize = 32;
@@ -91,6 +95,14 @@ pub fn run<W: Work, E>(
         };
         Ok(helpers.into_iter().map(join).chain([work.finish(state)]).collect())
     })
+}
+
+pub fn thread_count(requested: Option<NonZero<usize>>, sizes: &[usize]) -> usize {
+    let automatic = || match sizes.iter().sum::<usize>() / INSTRUCTIONS_PER_THREAD {
+        0 | 1 => 1,
+        worthwhile => std::thread::available_parallelism().map_or(1, NonZero::get).min(worthwhile),
+    };
+    requested.map_or_else(automatic, NonZero::get).min(sizes.len())
 }
 
 /// The large jobs first, so that no thread is left alone with one at the end, and then the others in order.

@@ -37,6 +37,7 @@ pub static FLAGS: &[Group<Options>] = &[
     ] },
     Group { heading: "Code", prominence: Common, flags: &[
         value("O", "0|1|2|3|s|z", "The optimization level (default 2)", Prefix(level)),
+        value("optimize", "LEVEL|PIPELINE", "First run the passes of opt-rs, such as O3", Text(optimization)),
         value("frame-pointer", "none|non-leaf|all", "Which functions keep one (default none)", Text(frame_pointer)),
         value("regalloc", "fast|basic|greedy|pbqp|ion", "The register allocator (default: by the level)", Text(allocator)),
         switch("enable-ipra", "Use the registers that a callee leaves alone", register_usage),
@@ -167,15 +168,20 @@ pub static FLAGS: &[Group<Options>] = &[
     ] },
 ];
 
-const fn value(names: &'static str, value: &'static str, help: &'static str, action: Action<Options>) -> Flag<Options> {
+pub(super) const fn value(
+    names: &'static str,
+    value: &'static str,
+    help: &'static str,
+    action: Action<Options>,
+) -> Flag<Options> {
     Flag { names, value, help, action }
 }
 
-const fn switch(names: &'static str, help: &'static str, set: fn(&mut Options, bool)) -> Flag<Options> {
+pub(super) const fn switch(names: &'static str, help: &'static str, set: fn(&mut Options, bool)) -> Flag<Options> {
     value(names, "", help, Switch(set))
 }
 
-const fn refused(names: &'static str, reason: &'static str) -> Flag<Options> {
+pub(super) const fn refused(names: &'static str, reason: &'static str) -> Flag<Options> {
     value(names, "", reason, Refused)
 }
 
@@ -183,16 +189,16 @@ fn accept(text: &str, names: &[&str]) -> Parsed {
     one_of(text, &names.iter().map(|&name| (name, ())).collect::<Vec<_>>())
 }
 
-fn number<T: std::str::FromStr>(text: &str) -> Result<T, String> {
+pub(super) fn number<T: std::str::FromStr>(text: &str) -> Result<T, String> {
     text.parse().map_err(|_| format!("'{text}' is not a number"))
 }
 
-fn name(name: &mut Option<String>, text: &str) -> Parsed {
+pub(super) fn name(name: &mut Option<String>, text: &str) -> Parsed {
     *name = (!text.is_empty()).then(|| text.to_owned());
     Ok(())
 }
 
-fn list(names: &mut Vec<String>, text: &str) -> Parsed {
+pub(super) fn list(names: &mut Vec<String>, text: &str) -> Parsed {
     names.extend(text.split(',').filter(|name| !name.is_empty()).map(String::from));
     Ok(())
 }
@@ -201,6 +207,11 @@ fn list(names: &mut Vec<String>, text: &str) -> Parsed {
 fn request(options: &mut Options, pass: &str, is_wanted: bool) {
     options.enabled_passes.retain(|name| name != pass);
     options.enabled_passes.extend(is_wanted.then(|| pass.to_owned()));
+}
+
+fn optimization(options: &mut Options, text: &str) -> Parsed {
+    let pipeline = if one_of(text, super::LEVELS).is_ok() { format!("default<{text}>") } else { text.into() };
+    options.optimizer.set_pipeline(&pipeline)
 }
 
 fn anti_dependences(options: &mut Options, text: &str) -> Parsed {

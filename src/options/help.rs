@@ -26,6 +26,26 @@ pub fn manual() -> Manual {
     }
 }
 
+const OPTIMIZER_DESCRIPTION: &[&str] = &[
+    "It takes the place of LLVM's opt. The input is text or bitcode, and is standard input if none is named. The output \
+     is bitcode that LLVM 22 reads, and goes to standard output if no file is named. Without a level or passes, the \
+     module is only checked.",
+    "A pass can also be given as a flag, such as -mem2reg. Such passes and a level run in the order given.",
+    DESCRIPTION[1],
+    DESCRIPTION[2],
+];
+
+pub fn optimizer_manual() -> Manual {
+    Manual {
+        name: "opt-rs",
+        summary: "optimize LLVM IR",
+        usage: "opt-rs [options] [input.ll | input.bc | -] [@response-file]".into(),
+        description: OPTIMIZER_DESCRIPTION,
+        groups: super::optimizer::OPTIMIZER_FLAGS.iter().map(describe_group).collect(),
+        environment: &[],
+    }
+}
+
 fn describe_group<O>(group: &Group<O>) -> llc_manual::Group {
     let entries = group.flags.iter().map(describe_flag).collect();
     llc_manual::Group { heading: group.heading, prominence: group.prominence, entries }

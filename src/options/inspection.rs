@@ -13,6 +13,7 @@ pub struct Inspection {
     /// The functions that are shown; all if it is empty.
     pub functions: Vec<String>,
     pub prints_module: bool,
+    pub announces_passes: bool,
     pub changes: Option<Changes>,
     /// How many optional passes may run; all if it is negative.
     pub bisect_limit: Option<i64>,
@@ -24,7 +25,7 @@ pub struct Inspection {
 impl Inspection {
     pub fn is_wanted(&self) -> bool {
         let prints = [&self.print_before, &self.print_after].iter().any(|it| it.has_all || !it.names.is_empty());
-        let compares = self.changes.is_some() || self.page.is_some();
+        let compares = self.changes.is_some() || self.page.is_some() || self.announces_passes;
         prints || compares || self.bisect_limit.is_some() || self.remarks.are_wanted() || self.graphs.are_wanted
     }
 }

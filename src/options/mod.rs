@@ -3,6 +3,7 @@
 mod flags;
 mod help;
 mod inspection;
+mod optimizer;
 mod parse;
 
 use std::ffi::OsString;
@@ -10,9 +11,10 @@ use std::num::NonZero;
 use std::path::{Path, PathBuf};
 
 pub use flags::FRAME_POINTERS;
-pub use help::manual;
+pub use help::{manual, optimizer_manual};
 pub use inspection::{ChangeStyle, Changes, Inspection, PassFilter, Remarks};
 use llc_emit::FileType;
+pub use optimizer::{LEVELS, OptimizerOptions};
 pub use parse::{one_of, suggestion};
 
 #[derive(Default)]
@@ -45,6 +47,7 @@ pub struct Options {
     pub function: llc_machine_ir::Options,
     pub ir: llc_ir_passes::Options,
     pub emission: llc_emit::Options,
+    pub optimizer: OptimizerOptions,
     pub include_folders: Vec<PathBuf>,
     pub skips_verifier: bool,
     pub start: Option<Boundary>,
@@ -59,6 +62,19 @@ pub struct Options {
     pub times_passes: bool,
     pub prints_statistics: bool,
     pub warnings: Vec<&'static str>,
+}
+
+/// The commands that take these options.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Tool {
+    Llc,
+    Opt,
+}
+
+impl Tool {
+    pub fn name(self) -> &'static str {
+        if self == Tool::Llc { "llc-rs" } else { "opt-rs" }
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -103,23 +119,38 @@ pub struct Boundary {
 }
 
 impl Options {
-    pub fn parse(arguments: Vec<OsString>) -> Result<Options, String> {
+    fn parse_with(
+        groups: &[parse::Group<Options>],
+        other: parse::Fallback<Options>,
+        arguments: Vec<OsString>,
+    ) -> Result<Options, String> {
         let mut options = Options::default();
-        options.input = match &parse::parse(flags::FLAGS, arguments, &mut options)?[..] {
+        options.input = match &parse::parse(groups, other, arguments, &mut options)?[..] {
             [] => None,
             [input] => (input != "-").then(|| input.into()),
             [first, second, ..] => {
                 return Err(format!("more than one input: '{}' and '{}'", first.display(), second.display()));
             }
         };
+        if options.cpu == "help" || options.features.split(',').any(|item| item.trim_start_matches('+') == "help") {
+            options.question.get_or_insert(Question::Processors);
+        }
+        options.optimizer.passes.limits = options.function.limits;
+        Ok(options)
+    }
+
+    pub fn parse_for_optimizer(arguments: Vec<OsString>) -> Result<Options, String> {
+        let options = Options::parse_with(&optimizer::OPTIMIZER_FLAGS, OptimizerOptions::take_old_spelling, arguments)?;
+        options.optimizer.check().map(|()| options)
+    }
+
+    pub fn parse(arguments: Vec<OsString>) -> Result<Options, String> {
+        let mut options = Options::parse_with(flags::FLAGS, |_, _| false, arguments)?;
         if options.listed_passes.is_some() && (options.start.is_some() || options.stop.is_some()) {
             return Err("-run-pass cannot be given with a start or a stop point".into());
         }
         if options.listed_passes.is_some() && !options.reads_mir() {
             return Err("-run-pass needs MIR input: a file named .mir, or -x mir".into());
-        }
-        if options.cpu == "help" || options.features.split(',').any(|item| item.trim_start_matches('+') == "help") {
-            options.question.get_or_insert(Question::Processors);
         }
         options.follow_named_passes();
         Ok(options)
@@ -169,10 +200,15 @@ impl Options {
         self.stop.is_some() || self.listed_passes.is_some()
     }
 
+    /// What `-o` names, unless that is standard output.
+    pub fn named_output(&self) -> Option<&Path> {
+        self.output.as_deref().and_then(crate::output::named)
+    }
+
     /// `None` for standard output.
     pub fn output_path(&self) -> Option<PathBuf> {
-        if let Some(output) = &self.output {
-            return (output.as_os_str() != "-").then(|| output.clone());
+        if self.output.is_some() {
+            return self.named_output().map(Path::to_owned);
         }
         let input = self.input.as_ref()?;
         let is_ir = input.extension().is_some_and(|extension| extension == "ll" || extension == "bc");

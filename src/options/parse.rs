@@ -42,14 +42,38 @@ pub enum Action<O> {
     Refused,
 }
 
+// Deriving would ask the same of `O`.
+impl<O> Copy for Action<O> {}
+impl<O> Copy for Flag<O> {}
+
+impl<O> Clone for Action<O> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<O> Clone for Flag<O> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
 impl<O> Flag<O> {
     pub fn spellings(&self) -> impl Iterator<Item = &'static str> + use<O> {
         self.names.split('|')
     }
 }
 
+/// Is offered a word that is no flag, without its dashes, and says whether it takes it.
+pub type Fallback<O> = fn(&mut O, &str) -> bool;
+
 /// Applies the flags among `arguments` to `options`, and returns the other words.
-pub fn parse<O>(groups: &[Group<O>], arguments: Vec<OsString>, options: &mut O) -> Result<Vec<OsString>, String> {
+pub fn parse<O>(
+    groups: &[Group<O>],
+    other: Fallback<O>,
+    arguments: Vec<OsString>,
+    options: &mut O,
+) -> Result<Vec<OsString>, String> {
     let mut words = Vec::new();
     expand_response_files(arguments, 0, &mut words)?;
     let mut words = words.into_iter();
@@ -57,7 +81,7 @@ pub fn parse<O>(groups: &[Group<O>], arguments: Vec<OsString>, options: &mut O) 
     while let Some(word) = words.next() {
         match word.as_encoded_bytes() {
             b"--" => positional.extend(&mut words),
-            [b'-', _, ..] => apply(groups, &word, &mut words, options)?,
+            [b'-', _, ..] => apply(groups, other, &word, &mut words, options)?,
             _ => positional.push(word),
         }
     }
@@ -66,6 +90,7 @@ pub fn parse<O>(groups: &[Group<O>], arguments: Vec<OsString>, options: &mut O) 
 
 fn apply<O>(
     groups: &[Group<O>],
+    other: Fallback<O>,
     word: &OsStr,
     rest: &mut impl Iterator<Item = OsString>,
     options: &mut O,
@@ -80,6 +105,9 @@ fn apply<O>(
         let flag = flags().find(|flag| matches!(flag.action, Action::Prefix(_)) && flag.names == letter)?;
         Some((flag, letter, Some(value)))
     };
+    if exact.is_none() && other(options, text) {
+        return Ok(());
+    }
     let Some((flag, name, joined)) = exact.or_else(by_letter) else {
         let advice = suggestion(name, flags().flat_map(Flag::spellings), "-");
         return Err(format!("Unknown command line argument '{word}'.{advice}"));

@@ -6,7 +6,7 @@
 
 mod dumps;
 pub mod graphs;
-mod remarks;
+pub mod remarks;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Instant;
@@ -147,7 +147,7 @@ impl Watch<'_> {
         if let Some(before) = self.tally.take() {
             let after = Tally::of(unit, form);
             for remark in remarks::of_pass(pass, has_changed, [&before, &after], unit) {
-                remark.deliver(&self.options.remarks, unit, &mut self.state.remarks);
+                remark.deliver(&self.options.remarks, unit.into(), &mut self.state.remarks);
             }
             self.tally = Some(after);
         }

@@ -5,12 +5,13 @@
 
 use std::fmt::Write;
 
-use llc_ir::{AttachmentKind, Field, Statistic};
+use llc_ir::{AttachmentKind, Body, Field, Module, Statistic};
 use llc_machine_ir::{Properties, Stage, op};
 
 use crate::manager::Unit;
 use crate::options::Remarks;
 use crate::passes::{Form, Pass};
+use crate::reports::Listener;
 
 /// A function's measures between two passes.
 pub(super) struct Tally {
@@ -41,7 +42,27 @@ enum Kind {
     Analysis,
 }
 
-pub(super) struct Remark {
+/// The function that a remark is about, and who is told.
+#[derive(Clone, Copy)]
+pub struct Place<'a> {
+    pub module: &'a Module,
+    pub body: &'a Body,
+    pub listener: &'a dyn Listener,
+}
+
+impl<'a> From<&'a Unit<'_>> for Place<'a> {
+    fn from(unit: &'a Unit) -> Place<'a> {
+        Place { module: unit.module, body: &unit.body, listener: unit.listener }
+    }
+}
+
+impl Place<'_> {
+    fn name(&self) -> std::borrow::Cow<'_, str> {
+        self.module.globals[self.body.function()].display_name()
+    }
+}
+
+pub struct Remark {
     kind: Kind,
     pass: &'static str,
     name: &'static str,
@@ -62,8 +83,7 @@ pub(super) fn of_pass(pass: &Pass, has_changed: bool, [before, after]: [&Tally; 
     let (function, name, mut remarks) = (&unit.function, unit.name(), Vec::new());
     let reaches = |stage| before.form < Form::Machine(stage) && after.form >= Form::Machine(stage);
     if has_changed && pass.is_optional() {
-        remarks.push(remark!(Passed, pass.name(), "Changed", Pass: pass.name(), " changed function '", Function: name,
-            "' from ", InstrsBefore: before.instructions, " to ", InstrsAfter: after.instructions, " instructions"));
+        remarks.push(Remark::of_change(pass.name(), unit.into(), [before.instructions, after.instructions]));
     }
     if reaches(Stage::Allocated) {
         let count = |opcode| function.all_insts().filter(|&inst| function[inst].opcode() == opcode).count();
@@ -78,14 +98,23 @@ pub(super) fn of_pass(pass: &Pass, has_changed: bool, [before, after]: [&Tally; 
             " stack bytes in function '", Function: name, "'"));
     }
     for &(statistic, count) in after.counts.iter().filter(|&&(statistic, count)| count > before.count(statistic)) {
-        remarks.push(remark!(Analysis, pass.name(), "Count", Statistic: statistic.description, ": ",
-            Count: count - before.count(statistic), " in function '", Function: name, "'"));
+        remarks.push(Remark::of_count(pass.name(), unit.into(), statistic, count - before.count(statistic)));
     }
     remarks
 }
 
 impl Remark {
-    pub fn deliver(&self, options: &Remarks, unit: &Unit, yaml: &mut String) {
+    pub fn of_change(pass: &'static str, place: Place, [before, after]: [usize; 2]) -> Remark {
+        remark!(Passed, pass, "Changed", Pass: pass, " changed function '", Function: place.name(),
+            "' from ", InstrsBefore: before, " to ", InstrsAfter: after, " instructions")
+    }
+
+    pub fn of_count(pass: &'static str, place: Place, statistic: &Statistic, count: u64) -> Remark {
+        remark!(Analysis, pass, "Count", Statistic: statistic.description, ": ",
+            Count: count, " in function '", Function: place.name(), "'")
+    }
+
+    pub fn deliver(&self, options: &Remarks, unit: Place, yaml: &mut String) {
         let place = source_place(unit);
         let pattern = match self.kind {
             Kind::Passed => &options.passed,
@@ -112,7 +141,7 @@ impl Remark {
 }
 
 /// The file and line of the function, if it has debug information.
-fn source_place(unit: &Unit) -> Option<(String, u64)> {
+fn source_place(unit: Place) -> Option<(String, u64)> {
     let metadata = unit.body.metadata(unit.module);
     let subprogram = metadata.node(unit.body.function_attachment(AttachmentKind::DBG)?);
     let file = metadata.string(metadata.node(subprogram.node(Field::File)?).get(Field::Filename))?;

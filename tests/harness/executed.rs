@@ -117,6 +117,30 @@ pub fn run(file: &TestFile, target: &Target) -> Result<(), String> {
     Ok(())
 }
 
+/// The program as it is, and after each of the levels and of its own pipelines.
+pub fn run_optimized(file: &TestFile, target: &Target) -> Result<(), String> {
+    file.allow_only(&["OUT", "EXIT", "PASSES"])?;
+    let (shell, triple) = (Shell::new(&file.path), format!("{}-unknown-linux-gnu", target.name));
+    let [flags, c_flags, link_inputs] = ["FLAGS", "CFLAGS", "LINK"].map(|key| file.words(key).join(" "));
+    if is_c(file) {
+        shell.run(
+            &format!(
+                "{CLANG} --target={triple} -O3 -Xclang -disable-llvm-passes -w {c_flags} -emit-llvm -c %s -o raw.bc"
+            ),
+            0,
+        )?;
+    }
+    let module = if is_c(file) { "raw.bc" } else { "%s" };
+    let pipelines = file.values("PASSES").map(|passes| format!("'-passes={passes}'"));
+    for way in ["", "-O3", "-Oz", "-O2 -minimal-limits"].map(String::from).into_iter().chain(pipelines) {
+        let optimize = format!("opt-rs -mtriple={triple} -verify-each {way} {flags} {module}");
+        shell.run(&format!("{optimize} | llc-rs -O0 -filetype=obj -relocation-model=pic -o test.o"), 0)?;
+        shell.run(&format!("{} test.o {link_inputs} -lm -o test", target.compiler()), 0)?;
+        run_program(&shell, file, target).map_err(|reason| format!("$ {optimize}\n{reason}"))?;
+    }
+    Ok(())
+}
+
 fn run_program(shell: &Shell, file: &TestFile, target: &Target) -> Result<(), String> {
     let status = file.values("EXIT").next().unwrap_or("0");
     let status = status.parse().map_err(|_| format!("'{status}' is no exit status"))?;

@@ -15,20 +15,22 @@ use libtest_mimic::{Arguments, Trial};
 fn main() -> ExitCode {
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests");
     let mut trials = Vec::new();
-    for path in ["text", "tool", "run"].iter().flat_map(|folder| files_under(&root.join(folder))) {
+    for path in ["text", "tool", "run", "optimizer"].iter().flat_map(|folder| files_under(&root.join(folder))) {
         let name = path.strip_prefix(&root).expect("it was found there").display().to_string();
         if name.ends_with(executed::COMPANION_SUFFIX) || name.contains("/inputs/") {
             continue;
         }
         let file = TestFile::read(path);
-        if !name.starts_with("run/") {
-            trials.push(trial(name, file.words("REQUIRES"), move || scripted::run(&file)));
+        let is_optimized = name.starts_with("optimizer/");
+        if !name.trim_start_matches("optimizer/").starts_with("run/") {
+            trials.push(trial(name, file.words("REQUIRES"), move || scripted::run(&file, is_optimized)));
             continue;
         }
         for target in executed::TARGETS.iter().filter(|target| target.takes(&file)) {
             let file = file.clone();
             let name = format!("{name} ({})", target.name);
-            trials.push(trial(name, target.requirements(&file), move || executed::run(&file, target)));
+            let run = if is_optimized { executed::run_optimized } else { executed::run };
+            trials.push(trial(name, target.requirements(&file), move || run(&file, target)));
         }
     }
     libtest_mimic::run(&Arguments::from_args(), trials).exit_code()

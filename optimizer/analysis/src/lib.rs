@@ -4,6 +4,7 @@
 //! [ordinary](llc_opt_core::Function::is_ordinary), has no `optnone`, and that every block can be reached when it
 //! starts, except one whose address is taken and that holds nothing but `unreachable`.
 
+pub mod call_graph;
 mod context;
 pub mod globals;
 mod options;

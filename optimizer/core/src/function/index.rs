@@ -23,6 +23,7 @@ pub(super) struct Index {
     pub room: FxHashMap<Value, usize>,
     pub graphs: Graphs,
     pub revision: u64,
+    pub graph_revision: u64,
     pub resolved_calls: u32,
     pub instruction_count: usize,
     known_values: usize,
@@ -39,7 +40,8 @@ pub(super) struct Graphs {
 impl Index {
     /// An empty one, which goes on counting.
     pub fn successor(&self) -> Index {
-        Index { revision: self.revision, resolved_calls: self.resolved_calls, ..Index::default() }
+        let &Index { revision, graph_revision, resolved_calls, .. } = self;
+        Index { revision, graph_revision, resolved_calls, ..Index::default() }
     }
 
     /// Takes in the instructions and records that the body has gained.
@@ -88,6 +90,7 @@ impl Index {
 
     pub fn forget_graphs(&mut self) {
         self.revision += 1;
+        self.graph_revision += 1;
         self.graphs = Graphs::default();
     }
 }

@@ -16,7 +16,9 @@ use std::sync::Arc;
 
 use index::Index;
 use llc_ir::graph::{Cfg, Dominators, Loops};
-use llc_ir::{Block, Body, Builder, Cursor, GlobalNumbers, LocationId, Module, Operation, Value};
+use llc_ir::{
+    Block, Body, Builder, Changed, Cursor, GlobalNumbers, LocationId, MetadataTable, Module, Operation, Value,
+};
 pub use uses::Use;
 
 #[derive(Clone)]
@@ -49,6 +51,27 @@ impl Function {
         result
     }
 
+    /// The same for a pass of the code generator, which says whether it changed anything.
+    pub fn try_rewrite(&mut self, change: impl FnOnce(&mut Body) -> llc_ir::Result<Changed>) -> llc_ir::Result<()> {
+        if change(&mut self.body)? != Changed::Nothing {
+            self.rewrite(|_| ());
+        }
+        Ok(())
+    }
+
+    /// See [`Body::share_metadata`].
+    pub fn share_metadata(&mut self, table: &mut MetadataTable) {
+        self.body.share_metadata(table);
+    }
+
+    pub fn verify(&self, module: &Module) -> llc_ir::Result<()> {
+        let graphs = std::cell::OnceCell::new();
+        llc_ir::verify::Verifier::default().body(module, &self.body, &|| {
+            let (cfg, dominators) = graphs.get_or_init(|| (self.cfg(), self.dominators()));
+            (cfg, dominators)
+        })
+    }
+
     /// Lets `add` make blocks, instructions and debug records. It must put each instruction in a block, and may change
     /// only what it has made.
     pub fn extend<T>(&mut self, add: impl FnOnce(&mut Body) -> T) -> T {
@@ -73,6 +96,11 @@ impl Function {
     /// Grows with every edit.
     pub fn revision(&self) -> u64 {
         self.index.revision
+    }
+
+    /// Grows with every edit of a block or an edge.
+    pub fn graph_revision(&self) -> u64 {
+        self.index.graph_revision
     }
 
     /// How often an indirect call has been given a function to call.

@@ -1,0 +1,125 @@
+//! Every pass of the optimizer. Dumps, timing, bisection and `-list-passes` all follow from a row.
+
+use llc_ir::{Changed, Result};
+use llc_opt_analysis::{ComponentContext, Context, ModuleContext};
+use llc_opt_core::View;
+
+/// A row: the names, separated by `|`; the title of its dumps; the words that it takes in angle brackets, each of which
+/// may be negated by `no-` or, if it ends in `=`, takes a number; its job; its function.
+macro_rules! table {
+    ($($kind:ident($names:literal, $title:literal, $parameters:literal, $job:literal, $run:expr);)*) => {
+        &[$(Row { names: $names, title: $title, parameters: $parameters, job: $job, run: table!(@$kind $run) }),*]
+    };
+    (@function $run:expr) => { Run::Function($run) };
+    (@loop_pass $run:expr) => { Run::Loop($run) };
+    (@component $run:expr) => { Run::Component($run) };
+    (@module $run:expr) => { Run::Module($run) };
+    (@required $run:expr) => { Run::RequiredModule($run) };
+    (@listing $run:expr) => { Run::Listing($run) };
+}
+
+#[rustfmt::skip]
+pub static ROWS: &[Row] = table! {
+    // Peepholes
+
+    // Memory and redundancy
+
+    // Control flow and constants
+
+    // Loops
+
+    // Vectors
+
+    // Call graphs
+
+    // Modules
+
+    // Listings
+    listing("print", "PrintFunctionPass", "", "Prints each function",
+        |view| llc_ir::print::function(view.module, &view));
+};
+
+#[derive(Clone, Copy)]
+pub struct Row {
+    pub names: &'static str,
+    pub title: &'static str,
+    pub parameters: &'static str,
+    pub job: &'static str,
+    pub run: Run,
+}
+
+#[derive(Clone, Copy)]
+pub enum Run {
+    Function(fn(&mut Context)),
+    /// A function pass that needs `loop-simplify` and `lcssa` before it.
+    Loop(fn(&mut Context)),
+    Component(fn(&mut ComponentContext)),
+    Module(fn(&mut ModuleContext)),
+    /// One that bisection does not leave out.
+    RequiredModule(fn(&mut ModuleContext)),
+    /// Describes a function on standard error.
+    Listing(fn(View) -> String),
+    /// One of the code generator's passes on IR.
+    Preparation(fn(&mut llc_ir_passes::Context) -> Result<Changed>),
+    Verify,
+}
+
+impl Row {
+    pub fn name(&self) -> &'static str {
+        self.names.split_once('|').map_or(self.names, |(first, _)| first)
+    }
+
+    pub fn is_named(&self, name: &str) -> bool {
+        self.names.split('|').any(|known| known == name)
+    }
+
+    /// Whether the program is as good without it. Such a pass leaves `optnone` functions alone.
+    pub fn is_optional(&self) -> bool {
+        matches!(self.run, Run::Function(_) | Run::Loop(_) | Run::Component(_) | Run::Module(_))
+    }
+
+    pub fn takes(&self, word: &str) -> bool {
+        let (key, number) = word.split_once('=').map_or((word, None), |(key, number)| (key, Some(number)));
+        self.parameters.split(' ').any(|known| match number {
+            Some(number) => known.strip_suffix('=') == Some(key) && number.parse::<i64>().is_ok(),
+            None => !known.is_empty() && (known == key || key.strip_prefix("no-") == Some(known)),
+        })
+    }
+
+    pub fn unit(&self) -> &'static str {
+        match self.run {
+            Run::Module(_) | Run::RequiredModule(_) => "module",
+            Run::Component(_) => "cgscc",
+            Run::Loop(_) => "loop",
+            Run::Function(_) | Run::Verify => "function",
+            Run::Listing(_) => "listing",
+            Run::Preparation(_) => "codegen",
+        }
+    }
+}
+
+/// The table, and then the passes that prepare IR for code generation.
+pub fn rows() -> impl Iterator<Item = Row> {
+    let verify = Row { names: "verify", title: "VerifierPass", parameters: "", job: "Checks the IR", run: Run::Verify };
+    let preparation = crate::passes::on_ir().map(|(names, title, run)| Row {
+        names,
+        title,
+        parameters: "",
+        job: title,
+        run: Run::Preparation(run),
+    });
+    ROWS.iter().copied().chain([verify]).chain(preparation)
+}
+
+pub fn find(name: &str) -> Option<Row> {
+    rows().find(|row| row.is_named(name))
+}
+
+/// For `-list-passes`.
+pub fn catalogue() -> String {
+    let line = |row: Row| {
+        let parameters = if row.parameters.is_empty() { "".into() } else { format!(" <{}>", row.parameters) };
+        format!("{:<28} {:<8} {}{parameters}\n", row.name(), row.unit(), row.job)
+    };
+    rows().map(line).collect()
+}
