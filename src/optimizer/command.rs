@@ -80,6 +80,8 @@ fn read(options: &Options, input: &Input) -> Result<Module, Failure> {
         }
     }
     module.triple = triple;
+    // The passes leave such functions as they are.
+    module.allows_foreign_types = true;
     if module.source_name.is_empty() {
         module.source_name = input.name.clone().into();
     }

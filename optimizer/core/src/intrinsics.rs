@@ -73,6 +73,30 @@ pub fn overloaded_types(intrinsic: Intrinsic, result: Type, parameters: &[Type])
         Powi | Ldexp | PtrMask => vec![result, parameters[1]],
         SCmp | UCmp | FpToSiSat | FpToUiSat | Lround | Llround | Lrint | Llrint | ObjectSize | MaskedLoad
         | MaskedGather | GetActiveLaneMask => vec![result, parameters[0]],
+        // These have one type only, and LLVM would not know them with a suffix.
+        AllowRuntimeCheck
+        | AllowUbsanCheck
+        | WidenableCondition
+        | GetRounding
+        | ReturnAddress
+        | LocalRecover
+        | LocalAddress
+        | ReadCycleCounter
+        | ReadSteadyCounter
+        | StackGuard
+        | AdjustTrampoline
+        | CallPreallocatedSetup
+        | CallPreallocatedArg
+        | EhDwarfCfa
+        | EhExceptionCode
+        | EhRecoverFp
+        | EhSjljSetjmp
+        | EhSjljLsda
+        | GcRead
+        | TypeTest
+        | PublicTypeTest
+        | TypeCheckedLoad
+        | TypeCheckedLoadRelative => Vec::new(),
         _ if result == Type::VOID => Vec::new(),
         _ => vec![result],
     }

@@ -4,14 +4,14 @@ use llc_ir::{
     Align, Attribute, AttributeKind, AttributeList, AttributeSet, Constant, ConstantId, Function, Global, GlobalId,
     GlobalKind, Intrinsic, Linkage, Module, Type, UnnamedAddr, Value, Variable,
 };
-use llc_opt_core::{Library, Program, intrinsics};
+use llc_opt_core::{Functions, Library, Program, intrinsics};
 use rustc_hash::FxHashMap;
 
 /// From this size on, a table is aligned for vector loads.
 const VECTOR_BYTES: u64 = 16;
 
 pub fn complete(Program { module, functions }: &mut Program) {
-    let mut literals = FxHashMap::default();
+    let (mut literals, first_added) = (FxHashMap::default(), module.globals.next_key());
     for function in functions.iter_mut() {
         let is_undeclared = |constant: &Constant| {
             matches!(constant, Constant::External(_) | Constant::Intrinsic(_) | Constant::Literal(_))
@@ -47,6 +47,37 @@ pub fn complete(Program { module, functions }: &mut Program) {
         for id in used.into_iter().filter(|&id| replacements[id] != id) {
             let [old, new] = [id, replacements[id]].map(|id| function.constant_value(id));
             function.replace_uses(old, new);
+        }
+    }
+    separate_overloads(module, functions, first_added);
+}
+
+/// Text may call an intrinsic with several types under one name that it does not declare, but each type needs a
+/// declaration of its own. Any suffix will do for that: LLVM corrects it when it reads the module.
+fn separate_overloads(module: &mut Module, functions: &mut Functions, first_added: GlobalId) {
+    let may_be_implied = |(id, global): (GlobalId, &Global)| {
+        let is_bare = global.position.is_none() && *module.attributes_of(id) == AttributeList::default();
+        global.intrinsic().is_some() && (is_bare || id >= first_added)
+    };
+    if !module.globals.iter().any(may_be_implied) {
+        return;
+    }
+    let mut overloads = FxHashMap::default();
+    for function in functions.iter_mut() {
+        let misfit = |call| {
+            let (callee, ty) = (function.direct_callee(call)?, function.call_site(call).function_type);
+            let global = &module.globals[callee];
+            (global.value_type != ty && global.intrinsic().is_some()).then_some((call, callee, ty))
+        };
+        for (call, callee, ty) in function.all_instructions().filter_map(misfit).collect::<Vec<_>>() {
+            let number = overloads.len();
+            let overload = *overloads.entry((callee, ty)).or_insert_with(|| {
+                let name = crate::names::free_name(module, module.globals[callee].name(), number);
+                let global = Global::new(&name, ty, GlobalKind::Function(Function::default()));
+                module.add_global(global).expect("the name is free")
+            });
+            let overload = function.global(module, overload);
+            function.set_operand(call, 0, overload);
         }
     }
 }
