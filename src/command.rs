@@ -92,16 +92,28 @@ pub fn read_input(options: &Options) -> Result<Input, Failure> {
         None => ("<stdin>".to_owned(), read_within_limit(io::stdin(), 0)),
     };
     let bytes = bytes.map_err(|error| Failure::Usage(format!("cannot read '{name}': {error}")))?;
-    Ok(Input { name, bytes: bytes.into() })
+    Ok(Input { name, bytes })
 }
 
-/// A device or a pipe may never end.
-fn read_within_limit(source: impl Read, expected_bytes: u64) -> io::Result<Vec<u8>> {
-    let too_long = || io::Error::other("an input must be shorter than 4 GiB");
-    let mut bytes = Vec::new();
-    bytes.try_reserve_exact(u32::try_from(expected_bytes).map_err(|_| too_long())? as usize)?;
-    let length = source.take(1 << 32).read_to_end(&mut bytes)?;
-    u32::try_from(length).map(|_| bytes).map_err(|_| too_long())
+/// A device or a pipe may never end. A file of the expected size is read straight into the buffer that workers share.
+fn read_within_limit(mut source: impl Read, expected_bytes: u64) -> io::Result<Arc<[u8]>> {
+    let too_long = |_| io::Error::other("an input must be shorter than 4 GiB");
+    let expected_bytes = u32::try_from(expected_bytes).map_err(too_long)? as usize;
+    let mut bytes: Arc<[u8]> = std::iter::repeat_n(0, expected_bytes).collect();
+    let missing = {
+        let mut room = Arc::get_mut(&mut bytes).expect("it is not shared yet");
+        while let count @ 1.. = source.read(room)? {
+            room = &mut room[count..];
+        }
+        room.len()
+    };
+    let mut rest = Vec::new();
+    if missing == 0 && source.take(1 << 32).read_to_end(&mut rest)? == 0 {
+        return Ok(bytes);
+    }
+    let start = &bytes[..expected_bytes - missing];
+    u32::try_from(start.len() + rest.len()).map_err(too_long)?;
+    Ok(start.iter().copied().chain(rest).collect())
 }
 
 /// In the directory for temporary files, with the command line in a comment.

@@ -150,23 +150,21 @@ impl MachineFunction {
     #[inline]
     fn push_operands(&mut self, inst: Inst, opcode: Opcode, operands: &[Operand]) -> (u32, u32) {
         let (info, first) = (self.opcode_info(opcode), self.operands.len());
-        self.operands.reserve(operands.len());
-        for (index, mut operand) in operands.iter().copied().enumerate() {
-            if let Operand::Reg(register) = &mut operand {
-                let as_use = register.role & Role::UNDEF;
-                (register.role, register.tied_to) = match info.operands.get(index) {
-                    None => (register.role, register.tied_to),
-                    Some(OperandInfo::Def(_)) => (Role::DEF, None),
-                    Some(OperandInfo::EarlyDef(_)) => (Role::DEF | Role::EARLY, None),
-                    Some(&OperandInfo::Tied(_, def)) => (as_use, Some(def)),
-                    Some(_) => (as_use, None),
-                };
-                if let Some(defined) = operand.virtual_def() {
-                    self.vregs[defined].definition = Definition::Inst(inst);
-                }
+        self.operands.extend(operands.iter().enumerate().map(|(index, &operand)| {
+            let Operand::Reg(mut register) = operand else { return operand };
+            let as_use = register.role & Role::UNDEF;
+            (register.role, register.tied_to) = match info.operands.get(index) {
+                None => (register.role, register.tied_to),
+                Some(OperandInfo::Def(_)) => (Role::DEF, None),
+                Some(OperandInfo::EarlyDef(_)) => (Role::DEF | Role::EARLY, None),
+                Some(&OperandInfo::Tied(_, def)) => (as_use, Some(def)),
+                Some(_) => (as_use, None),
+            };
+            if let Some(defined) = register.reg.as_virtual().filter(|_| register.is_def()) {
+                self.vregs[defined].definition = Definition::Inst(inst);
             }
-            self.operands.push(operand);
-        }
+            Operand::Reg(register)
+        }));
         for &register in info.implicit_defs {
             self.operands.push(Operand::implicit_def(register));
         }

@@ -4,6 +4,8 @@
 //! register a value is copied to before it has to choose one. A value that loses its register is reloaded behind the
 //! instruction that takes it, and stored when the sweep reaches its definition.
 
+use std::ops::Range;
+
 use cranelift_entity::SecondaryMap;
 use cranelift_entity::packed_option::PackedOption;
 use llc_ir::{Result, Statistic};
@@ -114,15 +116,18 @@ impl<'a> Allocator<'a> {
 
     fn allocate(&mut self, inst: Inst) -> Result<()> {
         let (mut footprint, mut clobbers, mut tied) = (Footprint::default(), Units::NONE, 0u128);
-        let (mut defines, mut uses) = (false, false);
-        for operand in self.function.operands(inst) {
+        // The stretches of operands in which there are virtual registers.
+        let (mut defines, mut uses) = (0..0, 0..0);
+        let widen =
+            |places: &mut Range<usize>, index| *places = if places.end == 0 { index } else { places.start }..index + 1;
+        for (index, operand) in self.function.operands(inst).iter().enumerate() {
             match *operand {
                 Operand::Reg(operand) => {
                     tied |= operand.tied_to.and_then(|def| 1u128.checked_shl(def.into())).unwrap_or(0);
                     match operand.reg.as_physical() {
                         Some(register) => footprint.add(operand, self.registers.units(register)),
-                        None if operand.is_def() => defines = true,
-                        None => uses = true,
+                        None if operand.is_def() => widen(&mut defines, index),
+                        None => widen(&mut uses, index),
                     }
                 }
                 Operand::Clobbers(units) => clobbers |= *units,
@@ -138,14 +143,14 @@ impl<'a> Allocator<'a> {
         // Reloads go before what followed the instruction, and so behind the stores of its results.
         self.behind = self.function.after(inst);
         self.displace(footprint.writes | clobbers);
-        if defines {
-            self.allocate_definitions(inst, &mut footprint, tied)?;
+        if !defines.is_empty() {
+            self.allocate_definitions(inst, defines, &mut footprint, tied)?;
         }
         self.pinned &= !(footprint.writes | clobbers);
         self.displace(footprint.reads);
         self.pinned |= footprint.reads;
-        if uses {
-            self.allocate_uses(inst, footprint)?;
+        if !uses.is_empty() {
+            self.allocate_uses(inst, uses, footprint)?;
         }
         if is_copy
             && let [one, other] = self.function.operands(inst)
@@ -156,14 +161,19 @@ impl<'a> Allocator<'a> {
         Ok(())
     }
 
-    fn allocate_definitions(&mut self, inst: Inst, footprint: &mut Footprint, tied: u128) -> Result<()> {
-        let count = self.function.operands(inst).len();
+    fn allocate_definitions(
+        &mut self,
+        inst: Inst,
+        places: Range<usize>,
+        footprint: &mut Footprint,
+        tied: u128,
+    ) -> Result<()> {
         let is_exclusive = |index: usize, operand: RegOperand| {
             operand.role.contains(Role::EARLY) || index < 128 && tied >> index & 1 != 0
         };
         // Those that have a register come first, so that no other takes it.
-        for has_register in [true, false] {
-            for index in 0..count {
+        for &has_register in &[true, false][usize::from(places.len() == 1)..] {
+            for index in places.clone() {
                 let Operand::Reg(operand) = self.function.operands(inst)[index] else { continue };
                 let Some(value) = operand.reg.as_virtual().filter(|_| operand.is_def()) else { continue };
                 let avoided = if is_exclusive(index, operand) { footprint.reads } else { Units::NONE };
@@ -186,12 +196,11 @@ impl<'a> Allocator<'a> {
         Ok(())
     }
 
-    fn allocate_uses(&mut self, inst: Inst, footprint: Footprint) -> Result<()> {
-        let count = self.function.operands(inst).len();
+    fn allocate_uses(&mut self, inst: Inst, places: Range<usize>, footprint: Footprint) -> Result<()> {
         let result =
             self.function.operands(inst)[0].as_reg().filter(|it| it.is_def()).and_then(|it| it.reg.as_physical());
         let mut taken = footprint.exclusive;
-        for index in 0..count {
+        for index in places.clone() {
             let Operand::Reg(operand) = self.function.operands(inst)[index] else { continue };
             let Some(value) = operand.reg.as_virtual() else { continue };
             if let Some(def) = operand.tied_to {
@@ -203,7 +212,7 @@ impl<'a> Allocator<'a> {
             }
             taken |= self.held_units(value);
         }
-        for index in 0..count {
+        for index in places.clone() {
             let Operand::Reg(operand) = self.function.operands(inst)[index] else { continue };
             let Some(value) = operand.reg.as_virtual() else { continue };
             let register = match self.values[value].register {

@@ -62,6 +62,7 @@ pub(crate) fn describe(function: &MachineFunction, body: &Body, marks: &Marks, s
     }
     let mut writer = Writer::new(context, format, metadata, unit);
     let range = source.points[all.start]..source.points[all.end];
+    writer.fragment = Fragment::for_function(source.marks.len(), function.debug.variables.len());
     writer.fragment.code = Some(Code { function: function.global, subprogram, unit, range });
     lines::write(&mut writer, &source);
     let scopes = Scopes::of(&writer, &source);
@@ -71,7 +72,9 @@ pub(crate) fn describe(function: &MachineFunction, body: &Body, marks: &Marks, s
 
 /// By scope, with the parameters first and in order.
 fn declared_variables(writer: &Writer, source: &Source, scopes: &Scopes) -> Vec<Declared> {
-    let (mut declared, mut index) = (Vec::new(), FxHashMap::default());
+    let count = source.function.debug.variables.len();
+    let (mut declared, mut index) =
+        (Vec::with_capacity(count), FxHashMap::with_capacity_and_hasher(count, Default::default()));
     let retained = writer
         .nodes_in(writer.metadata.node(source.subprogram).get(Field::RetainedNodes))
         .map(|node| (node, None, None));

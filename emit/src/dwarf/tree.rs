@@ -56,6 +56,21 @@ pub(crate) struct Fragment {
     pub(super) files: Vec<Box<[u8]>>,
 }
 
+impl Fragment {
+    /// With room for what a function of this size typically has, since growing a dozen small buffers takes long.
+    pub(super) fn for_function(rows: usize, variables: usize) -> Fragment {
+        let entries = variables + 4;
+        let blob = |bytes, holes| Blob { bytes: Vec::with_capacity(bytes), holes: Vec::with_capacity(holes) };
+        Fragment {
+            entries: Vec::with_capacity(entries),
+            shapes: Vec::with_capacity(14 * entries),
+            info: blob(20 * entries, 2 * entries),
+            lines: blob(4 * rows + 32, 4),
+            ..Fragment::default()
+        }
+    }
+}
+
 /// Where a global variable, or a part of it, is: the global, if it has not become a constant, and a `DIExpression`.
 pub(super) type Storage = (Option<GlobalId>, NodeId);
 
@@ -159,7 +174,7 @@ impl<'a> Writer<'a> {
     /// Up to its first zero, since that ends a string in DWARF.
     pub fn text(&self, string: Metadata) -> &'a [u8] {
         let text = self.metadata.string(string).unwrap_or_default();
-        text.split(|&byte| byte == 0).next().unwrap_or_default()
+        &text[..memchr::memchr(0, text).unwrap_or(text.len())]
     }
 
     pub fn string(&mut self, name: u16, string: Metadata) {

@@ -103,11 +103,14 @@ impl<'a> Output<'a, '_> {
     /// The linker merges equal strings. It tells them by labels, and would be misled by an offset from one.
     fn strings(&mut self) {
         self.begin_section(Section::standard(".debug_str").of_strings(1));
+        self.stream.make_room(self.tree.fragments.iter().map(|fragment| fragment.strings.len()).sum(), 0);
         for (fragment, starts) in self.tree.fragments.iter().zip(&mut self.starts) {
             starts.first_string = self.strings.len();
-            for string in fragment.strings.split_inclusive(|&byte| byte == 0) {
+            let mut start = 0;
+            for end in memchr::memchr_iter(0, &fragment.strings) {
                 self.strings.push(self.stream.label_here());
-                self.stream.push(Item::Bytes { bytes: string, width: 1 });
+                self.stream.push(Item::Bytes { bytes: &fragment.strings[start..=end], width: 1 });
+                start = end + 1;
             }
         }
     }
@@ -134,6 +137,8 @@ impl<'a> Output<'a, '_> {
         let abbreviations = self.begin_section(Section::standard(".debug_abbrev"));
         self.bytes.extend(tree.abbreviations.iter().chain(&[0]));
         self.info = self.begin_section(Section::standard(".debug_info"));
+        let holes = tree.fragments.iter().map(|fragment| fragment.info.holes.len()).sum();
+        self.stream.make_room(tree.units.last().map_or(0, |unit| unit.end as usize), holes);
         for (index, unit) in tree.units.iter().enumerate() {
             self.unit = index;
             self.files[index]

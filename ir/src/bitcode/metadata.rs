@@ -1,7 +1,10 @@
 //! Metadata blocks, of the module and of functions.
 //!
-//! Nodes refer to one another in any order, so a block is read in two steps: first every record gets its id, and a node
-//! an empty place in the table; then the nodes are filled in.
+//! Nodes refer to one another in any order. What an operand names before it is defined is taken for a node and given an
+//! empty place in the table, so that a block is read in one sweep. LLVM puts nothing else that late; where another
+//! writer does, the operands are corrected at the end.
+
+use rustc_hash::FxHashMap;
 
 use super::codes::metadata as code;
 use super::debug_nodes;
@@ -9,6 +12,12 @@ use super::module::Tables;
 use super::record::{Fields, Records, look_up, unknown};
 use super::stream::{Bits, Cursor, malformed};
 use crate::{Attachment, ConstantPool, Metadata, MetadataTable, Module, NamedMetadata, NodeId, NodeKind, Result, Type};
+
+/// Low guesses for typical input. Room that is never touched costs nothing, and growing copies.
+const BITS_PER_ITEM: usize = 128;
+const BITS_PER_OPERAND: usize = 12;
+/// No writer gets an item into fewer.
+const LEAST_RECORD_BITS: usize = 8;
 
 /// What a metadata id stands for.
 pub enum Item {
@@ -106,34 +115,29 @@ fn read_block(
     own: &mut Vec<Item>,
     table: &mut MetadataTable,
 ) -> Result<Records> {
-    let (mut records, mut nodes, mut record) = (Records::with_room_for(&cursor), Vec::new(), Vec::with_capacity(32));
+    let (bits, first_node) = (cursor.remaining(), table.nodes().len());
+    own.reserve(bits / BITS_PER_ITEM);
+    table.make_room(bits / BITS_PER_ITEM, bits / BITS_PER_OPERAND);
+    let (defined, most) = (own.len(), own.len() + bits / LEAST_RECORD_BITS);
+    let operands = Vec::with_capacity(32);
+    let mut reader = NodeReader { tables, module, own, defined, most, misread: FxHashMap::default(), table, operands };
+    let (mut records, mut record) = (Records::default(), Vec::with_capacity(32));
     while let Some(code) = cursor.next_record(&mut record)? {
         let mut fields = Fields(&record);
         match code {
-            code::STRINGS => read_strings(fields, cursor.blob(), own, table)?,
-            code::VALUE => own.push(Item::Value { ty: tables.types.next(&mut fields)?, id: fields.small()? }),
-            code::ARGUMENT_LIST => own.push(Item::List(fields.0.into())),
+            code::STRINGS => read_strings(fields, cursor.blob(), &mut reader)?,
+            code::VALUE => reader.add(Item::Value { ty: tables.types.next(&mut fields)?, id: fields.small()? }),
+            code::ARGUMENT_LIST => reader.add(Item::List(fields.0.into())),
             code::INDEX | code::INDEX_OFFSET => {}
             code::NAME | code::NAMED_NODES | code::GLOBAL_ATTACHMENT => _ = records.push(code, &record),
-            _ => {
-                let node = table.reserve_node();
-                nodes.push((node, records.push(code, &record)));
-                own.push(Item::Plain(Metadata::Node(node)));
-            }
+            _ => reader.define(code, fields)?,
         }
     }
-    table.make_room_for_operands(records.field_count());
-    let mut reader =
-        NodeReader { tables, module, items: Items { outer: &tables.metadata, own }, table, operands: Vec::new() };
-    for (node, index) in nodes {
-        let (code, fields) = records.get(index);
-        reader.define(node, code, fields)?;
-    }
-    Ok(records)
+    reader.finish(first_node).map(|()| records)
 }
 
 /// The blob holds the lengths of the strings as a bitstream, and then their bytes.
-fn read_strings(mut fields: Fields, blob: &[u8], own: &mut Vec<Item>, table: &mut MetadataTable) -> Result<()> {
+fn read_strings(mut fields: Fields, blob: &[u8], reader: &mut NodeReader) -> Result<()> {
     const LENGTH_BITS: u32 = 6;
     let overrun = || malformed("metadata strings run past their blob");
     let count: usize = fields.small()?;
@@ -142,10 +146,12 @@ fn read_strings(mut fields: Fields, blob: &[u8], own: &mut Vec<Item>, table: &mu
         return Err(overrun());
     }
     let mut lengths = Bits::new(lengths);
-    own.reserve(count);
+    reader.own.reserve(count);
+    reader.table.make_room_for_strings(count, bytes.len());
     for _ in 0..count {
         let string = bytes.split_off(..lengths.variable(LENGTH_BITS) as usize).ok_or_else(overrun)?;
-        own.push(Item::Plain(table.add_string(string)));
+        let string = reader.table.add_string(string);
+        reader.add(Item::Plain(string));
     }
     Ok(())
 }
@@ -164,14 +170,61 @@ pub fn wrap_constant(tables: &Tables, module: &Module, id: u32, table: &mut Meta
 pub struct NodeReader<'a> {
     tables: &'a Tables,
     module: &'a Module,
-    items: Items<'a>,
+    own: &'a mut Vec<Item>,
+    /// How many of them have had their record. The others are nodes that have only been named.
+    defined: usize,
+    /// How many the block has room for.
+    most: usize,
+    /// The nodes that stood for what turned out to be something else, each with the place of that.
+    misread: FxHashMap<NodeId, usize>,
     pub table: &'a mut MetadataTable,
     /// The operands of the node that is being read.
     pub operands: Vec<Metadata>,
 }
 
 impl NodeReader<'_> {
-    fn define(&mut self, node: NodeId, code: u32, fields: Fields) -> Result<()> {
+    /// Adds an item that is no node.
+    #[inline]
+    fn add(&mut self, item: Item) {
+        match self.own.get_mut(self.defined) {
+            None => self.own.push(item),
+            Some(supposed) => {
+                if let Item::Plain(Metadata::Node(node)) = std::mem::replace(supposed, item) {
+                    self.misread.insert(node, self.defined);
+                }
+            }
+        }
+        self.defined += 1;
+    }
+
+    /// Takes the items up to `place` for nodes.
+    #[inline]
+    fn suppose(&mut self, place: usize) {
+        while self.own.len() <= place {
+            self.own.push(Item::Plain(Metadata::Node(self.table.reserve_node())));
+        }
+    }
+
+    fn finish(mut self, first_node: usize) -> Result<()> {
+        if self.defined < self.own.len() {
+            return Err(malformed("metadata is used and never defined"));
+        }
+        for node in self.table.nodes().skip(first_node).take(if self.misread.is_empty() { 0 } else { usize::MAX }) {
+            for index in 0..self.table.operands_mut(node).len() {
+                let named = self.table.operands_mut(node)[index].as_node();
+                if let Some(&place) = named.and_then(|named| self.misread.get(&named)) {
+                    self.table.operands_mut(node)[index] =
+                        self.operand((self.tables.metadata.len() + place + 1) as u64)?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn define(&mut self, code: u32, fields: Fields) -> Result<()> {
+        self.suppose(self.defined);
+        let Item::Plain(Metadata::Node(node)) = self.own[self.defined] else { unreachable!("it is taken for a node") };
+        self.defined += 1;
         self.operands.clear();
         let (kind, is_distinct) = if let code::TUPLE | code::DISTINCT_TUPLE = code {
             for &number in fields.0 {
@@ -190,7 +243,10 @@ impl NodeReader<'_> {
     #[inline]
     pub fn operand(&mut self, number: u64) -> Result<Metadata> {
         let Some(id) = number.checked_sub(1) else { return Ok(Metadata::Null) };
-        match *self.items.get(id)? {
+        if let Some(place) = (id as usize).checked_sub(self.tables.metadata.len()).filter(|&place| place < self.most) {
+            self.suppose(place);
+        }
+        match *(Items { outer: &self.tables.metadata, own: self.own }).get(id)? {
             Item::Plain(metadata) => Ok(metadata),
             Item::Value { id, .. } => wrap_constant(self.tables, self.module, id, self.table),
             Item::List(_) => Err(malformed("an argument list is the operand of a node")),

@@ -145,7 +145,7 @@ pub struct Records {
 
 impl Records {
     /// Empty, with room for what a typical block of this size holds.
-    pub fn with_room_for(cursor: &Cursor) -> Records {
+    fn with_room_for(cursor: &Cursor) -> Records {
         Records {
             entries: Vec::with_capacity(cursor.remaining() / 64),
             fields: Vec::with_capacity(cursor.remaining() / 8),
@@ -165,10 +165,6 @@ impl Records {
         self.entries.push((code, self.fields.len()..self.fields.len() + fields.len()));
         self.fields.extend_from_slice(fields);
         self.entries.len() - 1
-    }
-
-    pub fn field_count(&self) -> usize {
-        self.fields.len()
     }
 
     pub fn get(&self, index: usize) -> (u32, Fields<'_>) {

@@ -68,11 +68,26 @@ impl<'a> Bits<'a> {
         value
     }
 
+    /// The same for the usual width. The length of a number is hard to predict, so up to four chunks take no branch.
+    #[inline(always)]
+    fn variable_six(&mut self) -> u64 {
+        const MORE: u64 = 0x82_0820;
+        let word = self.peek();
+        let ends = !word & MORE;
+        if ends == 0 {
+            return self.variable(6);
+        }
+        self.position += ends.trailing_zeros() as usize + 1;
+        let chunks = word & (ends ^ (ends - 1));
+        chunks & 0x1f | chunks >> 1 & 0x3e0 | chunks >> 2 & 0x7c00 | chunks >> 3 & 0xf8000
+    }
+
     #[inline(always)]
     fn field(&mut self, field: Field) -> u64 {
         match field {
             Field::Literal(value) => value,
             Field::Fixed(width) => self.fixed(width),
+            Field::VariableSix => self.variable_six(),
             Field::Variable(width) => self.variable(width),
             Field::Char6 => u64::from(CHAR6[self.fixed(6) as usize]),
         }
@@ -93,6 +108,7 @@ enum Field {
     Literal(u64),
     Fixed(u32),
     Variable(u32),
+    VariableSix,
     Char6,
 }
 
@@ -230,12 +246,12 @@ impl<'a> Cursor<'a> {
     #[inline]
     fn read_unabbreviated(&mut self, record: &mut Vec<u64>) -> Result<u32> {
         let mut bits = self.bits;
-        let code = bits.variable(6);
-        let length = bits.variable(6);
+        let code = bits.variable_six();
+        let length = bits.variable_six();
         if length > self.remaining() as u64 {
             return Err(overrun());
         }
-        record.extend((0..length as usize).map(|_| bits.variable(6)));
+        record.extend((0..length as usize).map(|_| bits.variable_six()));
         self.bits = bits;
         Ok(code as u32)
     }
@@ -258,7 +274,7 @@ impl<'a> Cursor<'a> {
 
     fn read_array(&mut self, element: Field, record: &mut Vec<u64>) -> Result<()> {
         let mut bits = self.bits;
-        let length = bits.variable(6);
+        let length = bits.variable_six();
         if length > self.remaining() as u64 {
             return Err(overrun());
         }
@@ -266,6 +282,7 @@ impl<'a> Cursor<'a> {
         match element {
             Field::Literal(_) if length > 0 => return Err(malformed("an array has elements of no size")),
             Field::Fixed(width) => record.extend(elements.map(|_| bits.fixed(width))),
+            Field::VariableSix => record.extend(elements.map(|_| bits.variable_six())),
             _ => record.extend(elements.map(|_| bits.field(element))),
         }
         self.bits = bits;
@@ -273,7 +290,7 @@ impl<'a> Cursor<'a> {
     }
 
     fn read_blob(&mut self) -> Result<()> {
-        let length = self.bits.variable(6);
+        let length = self.bits.variable_six();
         self.bits.align_to_word();
         if length > self.remaining() as u64 / 8 {
             return Err(overrun());
@@ -307,7 +324,7 @@ impl<'a> Cursor<'a> {
         if count > MOST_ABBREVIATION_FIELDS {
             return Err(invalid());
         }
-        let (mut fields, mut tail, mut left) = (Vec::new(), Tail::None, count);
+        let (mut fields, mut tail, mut left) = (Vec::with_capacity(count as usize), Tail::None, count);
         while left > 0 {
             match (self.read_field_layout(), left) {
                 (Ok(field), _) => fields.push(field),
@@ -334,6 +351,7 @@ impl<'a> Cursor<'a> {
             encoding @ (FIXED | VARIABLE) => match self.bits.variable(5) {
                 0 => Ok(Field::Literal(0)),
                 width @ 1..=WIDEST_FIELD if encoding == FIXED => Ok(Field::Fixed(width as u32)),
+                6 => Ok(Field::VariableSix),
                 width @ 2..=WIDEST_FIELD => Ok(Field::Variable(width as u32)),
                 _ => Err(encoding),
             },

@@ -158,8 +158,14 @@ impl MetadataTable {
     }
 
     /// Growing by steps would copy hundreds of megabytes for a large C++ module.
-    pub(crate) fn make_room_for_operands(&mut self, count: usize) {
-        self.operands.reserve(count);
+    pub(crate) fn make_room(&mut self, nodes: usize, operands: usize) {
+        self.nodes.reserve(nodes);
+        self.operands.reserve(operands);
+    }
+
+    pub(crate) fn make_room_for_strings(&mut self, count: usize, bytes: usize) {
+        self.strings.reserve(count);
+        self.bytes.reserve(bytes);
     }
 
     pub fn define_node(&mut self, id: NodeId, kind: NodeKind, is_distinct: bool, operands: &[Metadata]) {

@@ -31,12 +31,19 @@ impl Translator<'_> {
 
     fn number_calls(&mut self) {
         let (metadata, debug) = (self.body.metadata(self.module), &mut self.builder.function.debug);
-        let (mut numbers, mut missing) = (FxHashMap::from_iter([(None, 0)]), Vec::new());
+        let (mut numbers, mut missing) = (FxHashMap::default(), Vec::new());
         debug.callers.push(0);
+        debug.call_of_location.reserve(self.body.locations().len());
         for location in self.body.locations() {
+            if location.inlined_at.is_none() {
+                debug.call_of_location.push(0);
+                continue;
+            }
             let outer = |call: &Option<NodeId>| call.map(|call| metadata.node(call).node(Field::InlinedAt));
             let calls = std::iter::successors(Some(location.inlined_at), outer).take(MAX_INLINING_DEPTH);
-            let known = calls.inspect(|&call| missing.push(call)).find_map(|call| numbers.get(&call).copied());
+            let known = calls
+                .inspect(|&call| missing.push(call))
+                .find_map(|call| call.map_or(Some(0), |_| numbers.get(&call).copied()));
             let mut number = known.unwrap_or(0);
             for call in missing.drain(..).rev().skip(1) {
                 debug.callers.push(number);

@@ -13,9 +13,8 @@ impl Select<'_, '_> {
     /// Emits `opcode` with the operands `before, address, after`, as the access of the generic instruction `original`.
     #[inline]
     pub(super) fn access(&mut self, original: Inst, opcode: Opcode, parts: (&[Operand], Address, &[Operand])) -> Inst {
-        let mut operands = Operands::from_slice(parts.0);
-        operands.extend_from_slice(&parts.1.operands());
-        operands.extend_from_slice(parts.2);
+        let mut operands = Operands::new();
+        parts.0.iter().chain(&parts.1.operands()).chain(parts.2).for_each(|&operand| operands.push(operand));
         self.selector.emit_as(original, self.encoded(opcode), &operands)
     }
 
