@@ -26,6 +26,7 @@ pub(crate) fn emit(stream: &mut Stream) -> Result<()> {
     if let Some(property) = context.target.property(context.module) {
         emitter.property_note(property);
     }
+    emitter.command_lines();
     emitter.switch_to(stack_note(context.module));
     producers(stream);
     if context.options.address_significance_table {
@@ -87,6 +88,14 @@ impl DataEmitter<'_, '_> {
         // The sizes of the owner's name and of the rest, then those two.
         for word in [4, 16, NOTE_TYPE, u32::from_le_bytes(*b"GNU\0"), kind, 4, value, 0] {
             self.writer.stream.push(Item::Value { bytes: 4, value: Value::number(word.into()) });
+        }
+    }
+
+    /// What `-frecord-gcc-switches` has noted.
+    fn command_lines(&mut self) {
+        for line in named_strings(self.module, "llvm.commandline") {
+            self.switch_to(Section::standard(".GCC.command.line").of_strings(1));
+            self.writer.stream.push(Item::Bytes { bytes: &[line, b"\0"].concat(), width: 1 });
         }
     }
 
@@ -213,13 +222,15 @@ impl DataEmitter<'_, '_> {
 }
 
 fn producers(stream: &mut Stream) {
-    let module = stream.context().module;
-    let metadata = module.metadata();
-    for &node in module.named_nodes("llvm.ident") {
-        if let Some(name) = metadata.node(node).operands.first().and_then(|&name| metadata.string(name)) {
-            stream.push(Item::Producer(name));
-        }
+    for name in named_strings(stream.context().module, "llvm.ident") {
+        stream.push(Item::Producer(name));
     }
+}
+
+/// The string in each node of the named metadata.
+fn named_strings<'m>(module: &'m Module, name: &str) -> impl Iterator<Item = &'m [u8]> {
+    let metadata = module.metadata();
+    module.named_nodes(name).iter().filter_map(move |&node| metadata.string(*metadata.node(node).operands.first()?))
 }
 
 fn significant_addresses(stream: &mut Stream) {

@@ -12,7 +12,7 @@ use std::path::Path;
 use std::process::{Child, Command, ExitStatus, Stdio};
 
 use crate::plan::{self, Job};
-use crate::rewrite::Step;
+use crate::rewrite::{Compilation, Step};
 use crate::{report, signals};
 
 pub struct Runner<'a> {
@@ -22,8 +22,8 @@ pub struct Runner<'a> {
     pub is_verbose: bool,
 }
 
-/// A path that a job's messages start with, and the name to show instead.
-type Alias<'a> = (&'a Path, &'a OsStr);
+/// Takes each line of a job's standard error. Without one, the job writes to ours.
+type Reader<'a> = Option<&'a mut dyn FnMut(&[u8])>;
 
 impl Runner<'_> {
     /// Returns the status of the first job that fails, or zero.
@@ -51,28 +51,50 @@ impl Runner<'_> {
                 }
                 Ok(llc_driver::exit_code(status))
             }
-            Step::Compile { front_end, bitcode, back_end, source } => {
-                let mut status = self.run_job(front_end, None)?;
-                if status.success() && !signals::is_received() {
-                    status = self.run_job(back_end, Some((bitcode, source)))?;
+            Step::Compile(compilation) => {
+                let mut status = self.run_front_end(compilation)?;
+                if status.success() {
+                    status = self.run_back_end(compilation)?;
                 }
                 if !status.success() {
-                    remove_stale_output(front_end, back_end);
+                    remove_stale_output(compilation);
                 }
-                _ = fs::remove_file(bitcode);
+                _ = fs::remove_file(&compilation.ir);
                 Ok(llc_driver::exit_code(status))
             }
         }
     }
 
-    fn run_job(&self, job: &Job, alias: Option<Alias>) -> Result<ExitStatus, String> {
+    /// For the symbol table of bitcode, clang parses assembly at file scope, but without `-I` and the target's
+    /// features. Text has no such table, and is slower, so it serves only when that parse has failed.
+    fn run_front_end(&self, compilation: &Compilation) -> Result<ExitStatus, String> {
+        let mut messages = Vec::new();
+        let status = self.run_job(&compilation.front_end, Some(&mut |line| messages.extend_from_slice(line)))?;
+        let can_read_again = compilation.source != *"-" && compilation.source.is_file();
+        if status.code() == Some(1) && can_read_again && String::from_utf8_lossy(&messages).contains("<inline asm>:") {
+            return self.run_job(&compilation.front_end_for_text(), None);
+        }
+        report(messages);
+        Ok(status)
+    }
+
+    /// Its messages name the source, and not the temporary file.
+    fn run_back_end(&self, Compilation { back_end, ir, source, .. }: &Compilation) -> Result<ExitStatus, String> {
+        let mut relay = |line: &[u8]| match line.strip_prefix(ir.as_os_str().as_bytes()) {
+            Some(rest) => report([source.as_os_str().as_bytes(), rest].concat()),
+            None => report(line),
+        };
+        self.run_job(back_end, Some(&mut relay))
+    }
+
+    fn run_job(&self, job: &Job, reader: Reader) -> Result<ExitStatus, String> {
         if self.is_verbose {
             report(job.display());
         }
         let failure = |error| format!("cannot run '{}': {error}", job.program.display());
-        let mut child = self.spawn(job, alias.is_some()).map_err(failure)?;
+        let mut child = self.spawn(job, reader.is_some()).map_err(failure)?;
         let status = signals::forward_while(child.id(), || {
-            alias.inspect(|&alias| relay_messages(&mut child, alias));
+            read_messages(&mut child, reader);
             child.wait()
         });
         let status = status.map_err(failure)?;
@@ -100,23 +122,19 @@ impl Runner<'_> {
     }
 }
 
-fn relay_messages(child: &mut Child, (path, name): Alias) {
-    let Some(messages) = child.stderr.take() else { return };
+fn read_messages(child: &mut Child, reader: Reader) {
+    let Some((messages, reader)) = child.stderr.take().zip(reader) else { return };
     let (mut messages, mut line) = (BufReader::new(messages), Vec::new());
     while messages.read_until(b'\n', &mut line).is_ok_and(|length| length > 0) {
-        match line.strip_prefix(path.as_os_str().as_bytes()) {
-            Some(rest) => report([name.as_bytes(), rest].concat()),
-            None => report(&line),
-        }
+        reader(&line);
         line.clear();
     }
 }
 
 /// llc-rs keeps an earlier output when it fails. A compiler does not, and build scripts rely on that.
-fn remove_stale_output(front_end: &Job, back_end: &Job) {
-    let Some(output) = back_end.output().filter(|&output| output != "-") else { return };
-    let source = front_end.arguments.windows(3).rfind(|words| words[0] == "-x").map(|words| &words[2]);
-    let is_source = source.is_some_and(|source| fs::canonicalize(source).ok() == fs::canonicalize(output).ok());
+fn remove_stale_output(compilation: &Compilation) {
+    let Some(output) = compilation.back_end.output().filter(|&output| output != "-") else { return };
+    let is_source = fs::canonicalize(&compilation.source).ok() == fs::canonicalize(output).ok();
     if !is_source && fs::symlink_metadata(output).is_ok_and(|file| file.is_file()) {
         _ = fs::remove_file(output);
     }

@@ -9,7 +9,7 @@ use self::Fate::{Assigned, Becomes, Idle, Refused};
 use crate::frontend::Argument;
 
 pub struct Row {
-    /// Names of `-cc1`, separated by `|`. With `=value`, only that value matches. The first row that matches counts.
+    /// Names of `-cc1`, separated by `|`. With `=value`, only a list with that item. The first match counts.
     pub names: &'static str,
     /// What users type to get them, separated by `|`. Empty for what clang adds by itself.
     pub typed: &'static str,
@@ -111,6 +111,8 @@ pub static ROWS: &[Row] = &[
     row("-target-abi", "-mabi=", Refused("each target has only its standard ABI")),
     row("-mtls-size", "-mtls-size=", Refused("thread-local offsets have one size")),
     row("-fms-hotpatch", "-fms-hotpatch", Refused("functions are not made for hot patching")),
+    row("-mno-tls-direct-seg-refs", "-mno-tls-direct-seg-refs", Refused("thread-local access may use the segment")),
+    row("-fsanitize=memtag-stack|-fsanitize=memtag-globals", "-fsanitize=memtag", Refused("memory is not tagged")),
     row("-fjmc", "-fjmc", Refused("no calls for that debugger are added")),
     row("-fpseudo-probe-for-profiling", "-fpseudo-probe-for-profiling", PROFILES),
     row("-fdebug-info-for-profiling", "-fdebug-info-for-profiling", PROFILES),
@@ -187,7 +189,9 @@ fn refusal(typed: &str, reason: &str) -> String {
 impl Row {
     fn matches(&self, argument: &Argument) -> bool {
         self.names.split('|').any(|pattern| match pattern.split_once('=') {
-            Some((name, value)) => argument.name == name && argument.value == value,
+            Some((name, value)) => {
+                argument.name == name && argument.value.to_string_lossy().split(',').any(|it| it == value)
+            }
             None => argument.name == pattern,
         })
     }

@@ -81,6 +81,11 @@ impl<'a> FrontEnd<'a> {
         self.arguments.iter().rev().find_map(Argument::product).unwrap_or(Product::Other)
     }
 
+    /// The driver puts it behind its language.
+    pub fn source(&self) -> Option<&'a OsStr> {
+        self.arguments.windows(2).rfind(|pair| pair[0].name == "-x").map(|pair| &*pair[1].words[0])
+    }
+
     pub fn value(&self, name: &str) -> Option<&'a OsStr> {
         self.arguments.iter().rfind(|argument| argument.name == name).map(|argument| argument.value)
     }

@@ -68,7 +68,7 @@ fn compile(name: &Name, clang: &Clang) -> Result<u8, String> {
         report(plan.diagnostics());
         return Ok(1);
     }
-    let context = Context { folder: folder.path(), adds_colour: wants_colour() && !clang.mentions("color") };
+    let context = Context { folder: folder.path(), adds_colour: wants_colour(clang) };
     let steps = plan.jobs.iter().enumerate().map(|(index, job)| rewrite::rewrite(job, index, &context));
     let steps = steps.collect::<Result<Vec<Step>, String>>()?;
     if !steps.iter().any(Step::generates_code) || clang.has("-fdriver-only") {
@@ -87,8 +87,11 @@ fn compile(name: &Name, clang: &Clang) -> Result<u8, String> {
     execute::Runner { command: name.language.command(), folder: folder.path(), is_verbose }.run(&steps)
 }
 
-/// Clang would decide this itself, but it plans with its standard error in a pipe.
-fn wants_colour() -> bool {
+/// Unless a flag does, clang would decide this itself, but it plans with its standard error in a pipe.
+fn wants_colour(clang: &Clang) -> bool {
+    if clang.mentions("color-diagnostics") || clang.mentions("diagnostics-color") {
+        return false;
+    }
     let is_capable = env::var_os("TERM").is_some_and(|terminal| terminal != "dumb");
     io::stderr().is_terminal() && is_capable && env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
 }

@@ -9,6 +9,7 @@ use crate::flags::{self, Destination};
 use crate::frontend::{FrontEnd, Product};
 use crate::plan::Job;
 
+const WRITE_BITCODE: &str = "-emit-llvm-bc";
 const BITCODE_MAGIC: [u8; 4] = *b"BC\xc0\xde";
 
 pub struct Context<'a> {
@@ -19,25 +20,38 @@ pub struct Context<'a> {
 
 pub enum Step {
     Unchanged(Job),
-    Compile {
-        front_end: Job,
-        /// What the one writes and the other reads.
-        bitcode: PathBuf,
-        back_end: Job,
-        /// The name that the user knows the bitcode by.
-        source: OsString,
-    },
+    Compile(Compilation),
+}
+
+pub struct Compilation {
+    pub front_end: Job,
+    /// The file that the one writes and the other reads.
+    pub ir: PathBuf,
+    pub back_end: Job,
+    /// `-` for standard input.
+    pub source: PathBuf,
 }
 
 impl Step {
     pub fn generates_code(&self) -> bool {
-        matches!(self, Step::Compile { .. })
+        matches!(self, Step::Compile(_))
     }
 
     pub fn jobs(&self) -> Vec<&Job> {
         match self {
             Step::Unchanged(job) => vec![job],
-            Step::Compile { front_end, back_end, .. } => vec![front_end, back_end],
+            Step::Compile(compilation) => vec![&compilation.front_end, &compilation.back_end],
+        }
+    }
+}
+
+impl Compilation {
+    /// The front end, changed to write text. llc-rs tells the two forms apart by their content.
+    pub fn front_end_for_text(&self) -> Job {
+        let replace = |word: &OsString| if word == WRITE_BITCODE { "-emit-llvm".into() } else { word.clone() };
+        Job {
+            program: self.front_end.program.clone(),
+            arguments: self.front_end.arguments.iter().map(replace).collect(),
         }
     }
 }
@@ -55,7 +69,7 @@ pub fn rewrite(job: &Job, index: usize, context: &Context) -> Result<Step, Strin
         Product::Ir | Product::Other => return Ok(Step::Unchanged(job.clone())),
     };
     flags::check(&original.arguments)?;
-    let bitcode = context.folder.join(format!("{index}.bc"));
+    let ir = context.folder.join(format!("{index}.bc"));
     let mut for_clang: Vec<OsString> = Vec::new();
     // Without a level, clang does not optimize and llc-rs does.
     let mut for_llc: Vec<OsString> = vec![file_type.into(), "-O0".into()];
@@ -70,15 +84,15 @@ pub fn rewrite(job: &Job, index: usize, context: &Context) -> Result<Step, Strin
         }
     }
     for_clang.extend(context.adds_colour.then(|| "-fcolor-diagnostics".into()));
-    for_clang.extend(["-emit-llvm-bc".into(), "-o".into(), bitcode.clone().into()]);
+    for_clang.extend([WRITE_BITCODE.into(), "-o".into(), ir.clone().into()]);
     for_llc.extend(["-o".into(), original.value("-o").ok_or("clang's plan names no output")?.into()]);
-    for_llc.push(bitcode.clone().into());
-    Ok(Step::Compile {
+    for_llc.push(ir.clone().into());
+    Ok(Step::Compile(Compilation {
         front_end: Job { program: job.program.clone(), arguments: for_clang },
         back_end: Job { program: llc_driver::find_tool("llc-rs")?.into(), arguments: for_llc },
-        source: original.value("-main-file-name").unwrap_or(bitcode.as_os_str()).into(),
-        bitcode,
-    })
+        source: original.source().ok_or("clang's plan names no source")?.into(),
+        ir,
+    }))
 }
 
 /// A linker that is given bitcode has LLVM compile it, lld even without being asked.

@@ -76,6 +76,10 @@ impl Translator<'_> {
         }
     }
 
+    pub(super) fn names_trap_function(&self, call: Value) -> bool {
+        self.body.call_attributes(self.module, call).iter().any(|list| list.function.string("trap-func-name").is_some())
+    }
+
     pub(super) fn check_call(&mut self, call: Value) -> Result<()> {
         let (module, body) = (self.module, self.body);
         if let Some(bundle) = body.call_site(call).bundles.first() {

@@ -29,6 +29,9 @@ impl Translator<'_> {
             | SsaCopy
             | ArithmeticFence
             | AdjustTrampoline => self.all(arguments[0])?.into_iter().collect(),
+            Trap | DebugTrap | UbsanTrap if self.names_trap_function(call) => {
+                return Err(Error::unsupported("a trap with the attribute 'trap-func-name'"));
+            }
             InvariantStart => {
                 self.fields(self.body.ty(call))?.iter().map(|&(ty, _)| self.builder.undefined(ty)).collect()
             }

@@ -53,7 +53,7 @@ const UNUSED: &[(Features, &str)] = &[
     (
         Features::NONE,
         "CONTEXTIDREL2 altnzcv am amvs brbe bti btie ccdp ccidx ccpp chk clrbhb cmh cmpbr cpa cssc dit ecv el2vmsa el3 \
-         ete execute-only fgt flagm fmv fpac gcie gcs hbc hcx ite lor ls64 lscp lsui mec mops mops-go mpam mpamv2 mte \
+         ete fgt flagm fmv fpac gcie gcs hbc hcx ite lor ls64 lscp lsui mec mops mops-go mpam mpamv2 mte \
          mtetc nmi nv occmo pan pan-rwv pauth-lr pcdphint perfmon poe2 pops predres prfm-slc-target rand ras rasv2 rme \
          sel2 spe spe-eef specres2 specrestrict ssbs sve-aes sve-aes2 sve-b16b16 sve-b16mm sve-bfscale sve-bitperm \
          sve-f16f32mm sve-sha3 sve-sm4 tev the tlb-rmi tlbid tlbiw tracev8.4 trbe uaops vh wfxt xs",
@@ -74,7 +74,7 @@ const UNUSED: &[(Features, &str)] = &[
 ];
 
 const REFUSED: &str = "call-saved-x8 call-saved-x9 call-saved-x10 call-saved-x11 call-saved-x12 call-saved-x13 \
-    call-saved-x14 call-saved-x15 call-saved-x18 fix-cortex-a53-835769 harden-sls-blr harden-sls-nocomdat \
+    call-saved-x14 call-saved-x15 call-saved-x18 execute-only fix-cortex-a53-835769 harden-sls-blr harden-sls-nocomdat \
     harden-sls-retbr reserve-lr-for-ra reserve-x1 reserve-x2 reserve-x3 reserve-x4 reserve-x5 reserve-x6 reserve-x7 \
     reserve-x9 reserve-x10 reserve-x11 reserve-x12 reserve-x13 reserve-x14 reserve-x15 reserve-x20 reserve-x21 \
     reserve-x22 reserve-x23 reserve-x24 reserve-x25 reserve-x26 reserve-x27 reserve-x28 tagged-globals tpidr-el1 \
