@@ -12,6 +12,14 @@ const BREAKS_A_PASS: &str = "@unused = global i8 1\n@used = global i32 2\n\
                              define void @other() {\n  ret void\n}\n\
                              define i32 @broken() {\n  %a = add i32 %b, 1\n  %b = load i32, ptr @used\n  ret i32 %a\n}\n";
 
+mod example {
+    include!("../examples/library.rs");
+
+    pub fn run() {
+        main().unwrap();
+    }
+}
+
 fn options(flags: &str) -> Options {
     Options::from_flags(["-mtriple=x86_64"].into_iter().chain(flags.split_whitespace())).unwrap()
 }
@@ -32,6 +40,13 @@ fn the_output_is_that_of_the_command() {
         assert!(run.status.success());
         assert_eq!(compile(TWO_FUNCTIONS, &options(flags)).unwrap().into_bytes(), run.stdout, "{flags}");
     }
+}
+
+#[test]
+fn the_example_runs_and_is_that_of_the_manual() {
+    example::run();
+    let (_, code) = include_str!("../examples/library.rs").split_once("\n\n").unwrap();
+    assert!(include_str!("../docs/library.md").contains(code));
 }
 
 #[test]
