@@ -48,6 +48,6 @@ pub use metadata::*;
 pub use module::{BodySource, Module};
 pub use operation::*;
 pub use pass::{Changed, Limits, Statistic, Statistics};
-pub use target::{AddressMode, AtomicUpdate, TargetInfo};
+pub use target::{AddressMode, AtomicUpdate, TargetInfo, VectorSkills, VectorUnit};
 pub use ty::{CompoundId, FloatKind, Type};
 pub use type_table::{Compound, FunctionType, StructType, TypeTable};

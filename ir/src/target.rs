@@ -33,9 +33,49 @@ pub trait TargetInfo {
         false
     }
 
+    /// None where vectorizing cannot pay.
+    fn vector_unit(&self) -> Option<VectorUnit> {
+        None
+    }
+
     /// Whether a branch within a function may go through a register or a table.
     fn allows_indirect_jumps(&self) -> bool {
         true
+    }
+}
+
+/// What the vectorizers derive their costs from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct VectorUnit {
+    /// The widest operations on integers.
+    pub integer_bits: u32,
+    pub float_bits: u32,
+    pub registers: u32,
+    pub skills: VectorSkills,
+}
+
+bitflags::bitflags! {
+    /// What takes one instruction on some machines, and a sequence on others.
+    #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+    pub struct VectorSkills: u16 {
+        /// Any shuffle within 128 bits, and absolute values.
+        const SHUFFLES = 1 << 0;
+        /// Extensions, blends and rounding, and products, minima and maxima of lanes of up to 32 bits.
+        const LANE_ARITHMETIC = 1 << 1;
+        /// Ordering lanes of 64 bits.
+        const WIDE_COMPARISONS = 1 << 2;
+        /// Shifts by an amount for each lane.
+        const VARIABLE_SHIFTS = 1 << 3;
+        const FUSED_MULTIPLY_ADD = 1 << 4;
+        /// Loads and stores that take records of two to four fields apart, or put them together.
+        const INTERLEAVED_ACCESS = 1 << 5;
+        /// Sums, minima and maxima across the lanes.
+        const REDUCTIONS = 1 << 6;
+        const BIT_COUNTS = 1 << 7;
+        /// Conversions between floats and integers that are unsigned or have 64 bits.
+        const ALL_CONVERSIONS = 1 << 8;
+        /// Products of bytes, shifts of bytes, and narrowing without saturation.
+        const NARROW_LANES = 1 << 9;
     }
 }
 

@@ -1,6 +1,6 @@
 //! What passes on LLVM IR need to know of AArch64.
 
-use llc_ir::{AddressMode, AtomicOp, AtomicUpdate, Intrinsic, TargetInfo, Type};
+use llc_ir::{AddressMode, AtomicOp, AtomicUpdate, Intrinsic, TargetInfo, Type, VectorSkills, VectorUnit};
 use llc_machine_ir::Features;
 
 use crate::{constant, features};
@@ -33,6 +33,11 @@ impl TargetInfo for Subtarget {
     /// Shorter vectors are computed in full registers.
     fn min_vector_bits(&self) -> u32 {
         128
+    }
+
+    fn vector_unit(&self) -> Option<VectorUnit> {
+        let unit = VectorUnit { integer_bits: 128, float_bits: 128, registers: 32, skills: VectorSkills::all() };
+        (self.features.contains(features::NEON) && !self.features.contains(features::STRICT_ALIGN)).then_some(unit)
     }
 
     /// An index is scaled by the size of the access or not at all, and leaves no room for an offset.

@@ -1,6 +1,6 @@
 //! What passes on LLVM IR need to know of x86-64.
 
-use llc_ir::{AddressMode, AtomicOp, AtomicUpdate, Intrinsic, TargetInfo, Type};
+use llc_ir::{AddressMode, AtomicOp, AtomicUpdate, Intrinsic, TargetInfo, Type, VectorSkills, VectorUnit};
 use llc_machine_ir::Features;
 
 use crate::features;
@@ -90,6 +90,24 @@ impl TargetInfo for Subtarget {
 
     fn selects_masked_access(&self, ty: Type) -> bool {
         self.features.contains(features::AVX) && matches!((ty.element_bits(), ty.bits()), (32 | 64, 128 | 256))
+    }
+
+    fn vector_unit(&self) -> Option<VectorUnit> {
+        let has = |feature| self.features.contains(feature);
+        let width = |feature| if has(feature) { 256 } else { 128 };
+        let skills = [
+            (features::SSSE3, VectorSkills::SHUFFLES),
+            (features::SSE41, VectorSkills::LANE_ARITHMETIC),
+            (features::SSE42, VectorSkills::WIDE_COMPARISONS),
+            (features::AVX2, VectorSkills::VARIABLE_SHIFTS),
+            (features::FMA, VectorSkills::FUSED_MULTIPLY_ADD),
+        ];
+        has(features::SSE2).then(|| VectorUnit {
+            integer_bits: width(features::AVX2),
+            float_bits: width(features::AVX),
+            registers: 16,
+            skills: skills.into_iter().filter_map(|(feature, skill)| has(feature).then_some(skill)).collect(),
+        })
     }
 
     fn allows_indirect_jumps(&self) -> bool {
