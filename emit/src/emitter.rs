@@ -132,14 +132,16 @@ impl<'a> OutputFile<'a> {
             records::write_maps(&self.maps, &mut stream);
             self.append(stream.finish()?)?;
         }
-        if let Some(join) = self.descriptions.take() {
+        if let Some(join) = self.descriptions.take_if(|_| self.context.is_text()) {
             let mut stream = Stream::new(self.context);
-            join.finish(&mut stream)?;
+            let mut text = dwarf::Text::new(&mut stream);
+            join.finish(&mut text)?;
+            text.flush();
             self.append(stream.finish()?)?;
         }
         match self.format {
             Format::Text(text) => Ok(text.into_bytes()),
-            Format::Object(file) => file.finish(),
+            Format::Object(file) => file.finish(self.descriptions),
         }
     }
 }

@@ -201,13 +201,6 @@ impl Stream<'_> {
         &self.labels.context.options
     }
 
-    /// Says how much is about to go to the present section, so that its buffers need not grow by copying.
-    pub(crate) fn make_room(&mut self, bytes: usize, fixups: usize) {
-        if !self.is_text() {
-            self.encoder().make_room(bytes, fixups);
-        }
-    }
-
     /// Adds a line to a stream of text.
     pub fn instruction_text(&mut self, line: &str) {
         let Sink::Text(text) = &mut self.sink else { unreachable!("only a stream of text takes text") };

@@ -4,9 +4,7 @@ use cranelift_entity::SecondaryMap;
 use llc_ir::{Error, Limits, Result, Statistics};
 
 use super::measured::Measure;
-use super::{
-    Anchor, Encoded, EncodedFixup, EncodedPiece, Encoder, Field, Filling, FrameEntry, LARGE_PIECE, Piece, Place, Sum,
-};
+use super::{Anchor, Encoded, EncodedFixup, EncodedPiece, Encoder, Field, Filling, FrameEntry, Piece, Place, Sum};
 use crate::section::{Section, check_file_size, check_memory_size};
 use crate::stream::{Labels, LocalName};
 use crate::unwind::{Cfi, Program};
@@ -22,17 +20,11 @@ impl Encoder {
         }
         self.check_sizes()?;
         let (sections, attributes) = (std::mem::take(&mut self.sections), std::mem::take(&mut self.attributes));
-        let is_large = |piece: &Piece| piece.gaps.is_empty() && piece.bytes.len() >= LARGE_PIECE;
-        let large =
-            self.pieces.iter_mut().zip(&sections).enumerate().filter(|(_, it)| is_large(it.0) && !it.1.is_zeroed());
-        let mut large: Vec<_> =
-            large.map(|(index, (piece, _))| (index, std::mem::take(&mut piece.bytes))).rev().collect();
         let mut finisher = Finisher { encoder: self, labels, names: Vec::new(), name_indices: SecondaryMap::new() };
         let mut encoded = Encoded::default();
         encoded.pieces.reserve_exact(sections.len());
         for (index, section) in sections.into_iter().enumerate() {
-            let bytes = large.pop_if(|it| it.0 == index).map(|it| it.1);
-            encoded.pieces.push(finisher.piece(index as u32, section, bytes)?);
+            encoded.pieces.push(finisher.piece(index as u32, section)?);
         }
         for &(label, place) in &self.definitions {
             encoded.definitions.push((finisher.anchor(label)?, place.piece, self.address(place)));
@@ -100,8 +92,7 @@ impl Finisher<'_> {
         Ok(Sum { plus, minus, offset: value.offset })
     }
 
-    /// `taken` holds the bytes, if they are no longer in the piece.
-    fn piece(&mut self, index: u32, section: Section, taken: Option<Vec<u8>>) -> Result<EncodedPiece> {
+    fn piece(&mut self, index: u32, section: Section) -> Result<EncodedPiece> {
         let piece = &self.encoder.pieces[index as usize];
         let (align, is_one_constant, size) = (piece.align, piece.is_one_constant, piece.size());
         let least_align = self.labels.context.info.least_function_align;
@@ -113,10 +104,7 @@ impl Finisher<'_> {
             return if piece.is_all_zeros() { Ok(encoded) } else { Err(encoded.section.nonzero_contents_error()) };
         }
         encoded.fixups.reserve_exact(piece.fixups.len());
-        match taken {
-            Some(bytes) => (encoded.size, encoded.bytes) = (bytes.len() as u64, bytes),
-            None => self.fill_gaps(index, &mut encoded)?,
-        }
+        self.fill_gaps(index, &mut encoded)?;
         for &(place, field, value) in &piece.fixups {
             let fixup = EncodedFixup { offset: piece.address(place), field, value: self.sum(value)? };
             match fixup.known_value(index) {

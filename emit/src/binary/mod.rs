@@ -25,9 +25,6 @@ use crate::{Branch, BranchForm, Fixup, Label, LocalId, Value};
 /// A run of one byte that is longer than this is a gap.
 const SHORT_FILL: u64 = 32;
 
-/// From this size on, bytes are handed on with their buffer, and not copied.
-pub(crate) const LARGE_PIECE: usize = 1 << 16;
-
 /// A point of a piece: behind this many of its fixed bytes and of its gaps.
 #[derive(Clone, Copy, Debug)]
 struct Place {
@@ -145,11 +142,6 @@ impl Encoder {
             self.fixup(fixup.offset, Field::Instruction(fixup.kind), fixup.value);
         }
         self.piece().bytes.extend_from_slice(bytes);
-    }
-
-    pub fn make_room(&mut self, bytes: usize, fixups: usize) {
-        self.piece().bytes.reserve(bytes);
-        self.piece().fixups.reserve(fixups);
     }
 
     fn fixup(&mut self, bytes_ahead: u8, field: Field, value: Value) {

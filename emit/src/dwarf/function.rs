@@ -62,7 +62,7 @@ pub(crate) fn describe(function: &MachineFunction, body: &Body, marks: &Marks, s
     }
     let mut writer = Writer::new(context, format, metadata, unit);
     let range = source.points[all.start]..source.points[all.end];
-    writer.fragment = Fragment::for_function(source.marks.len(), function.debug.variables.len());
+    writer.fragment = Fragment::with_room(source.marks.len(), function.debug.variables.len() + 4);
     writer.fragment.code = Some(Code { function: function.global, subprogram, unit, range });
     lines::write(&mut writer, &source);
     let scopes = Scopes::of(&writer, &source);

@@ -1,14 +1,13 @@
 //! Joins the fragments into one tree, and gives each entry its abbreviation and its offset.
 
-use llc_ir::{AttachmentKind, Error, Field, NodeId, Result};
+use llc_ir::{AttachmentKind, Error, Field, NodeId, NodeKind, Result};
 use rustc_hash::FxHashMap;
 
-use super::Format;
 use super::blob::{Hole, Link, ListKind};
 use super::codes::{at, form, tag};
 use super::tree::{Entry, Fragment, Parent, Writer};
-use super::write;
-use crate::{Context, Stream};
+use super::{Destination, Format, write};
+use crate::Context;
 
 const NONE: u32 = u32::MAX;
 
@@ -63,9 +62,10 @@ impl<'a> Join<'a> {
     pub fn new(context: &'a Context<'a>, format: Format) -> Join<'a> {
         let (module, units) = (context.module, context.module.named_nodes("llvm.dbg.cu"));
         let mut writer = Writer::new(context, format, module.metadata(), units[0]);
+        writer.fragment = Fragment::with_room(0, module.metadata_table.nodes().len());
         for &unit in units {
             let index = writer.reserve();
-            writer.entries.insert((unit, None), index);
+            *writer.entry_slot(unit, NodeKind::CompileUnit) = Some(index);
         }
         let attached = module.globals.iter().filter(|(_, it)| it.as_variable().is_some()).flat_map(|(id, global)| {
             global.attachments.iter().filter(|it| it.kind == AttachmentKind::DBG).map(move |it| (Some(id), it.node))
@@ -108,15 +108,15 @@ impl<'a> Join<'a> {
         if let Some(Link::Entry(index)) = self.writer.link(node) { index } else { 0 }
     }
 
-    pub fn finish(mut self, stream: &mut Stream) -> Result<()> {
-        let format = self.writer.format;
+    pub fn finish(mut self, destination: &mut impl Destination) -> Result<()> {
+        let (format, metadata) = (self.writer.format, self.writer.metadata);
         let mut units: Vec<Unit> = (0..self.units.len()).map(|index| self.write_unit(index)).collect();
         let owners = self.settle_functions();
         let fragments: Vec<Fragment> = std::iter::once(self.writer.finish()).chain(self.functions).collect();
         let mut tree = Tree::new(fragments, &owners);
         tree.lay_out(format, &mut units)?;
         tree.units = units;
-        write::sections(&tree, format, stream);
+        write::sections(&tree, format, metadata, destination);
         Ok(())
     }
 
@@ -176,7 +176,8 @@ impl<'a> Join<'a> {
 
 impl Tree {
     fn new(fragments: Vec<Fragment>, owners: &FxHashMap<NodeId, (usize, u32)>) -> Tree {
-        let (mut firsts, mut placed) = (Vec::new(), Vec::new());
+        let count = fragments.iter().map(|fragment| fragment.entries.len()).sum();
+        let (mut firsts, mut placed) = (Vec::with_capacity(fragments.len()), Vec::with_capacity(count));
         for (fragment, contents) in (0..).zip(&fragments) {
             firsts.push(placed.len() as u32);
             let entry = Placed { fragment, first_child: NONE, next: NONE, abbreviation: 0, offset: NONE };

@@ -1,10 +1,10 @@
 //! Labels at the instructions where what a debugger should know changes.
 
-use llc_ir::{GlobalId, LocationId};
+use llc_ir::LocationId;
 use llc_machine_ir::{Inst, MachineFunction, Properties, Units};
 
 use super::blob::Point;
-use crate::context::PRIVATE_PREFIX;
+use super::start_name;
 use crate::stream::Item;
 use crate::{Label, Stream};
 
@@ -24,11 +24,6 @@ pub(crate) struct Marks {
     pub(super) list: Vec<Mark>,
     spoilt: Units,
     is_at_block_start: bool,
-}
-
-/// The symbol that an object's points count from. The function's own may come to stand for another definition.
-pub(super) fn start_name(function: GlobalId) -> String {
-    format!("{PRIVATE_PREFIX}func_begin{}", function.as_u32())
 }
 
 impl Marks {

@@ -10,6 +10,7 @@
 
 mod blob;
 mod codes;
+mod destination;
 mod expression;
 mod files;
 mod function;
@@ -25,6 +26,7 @@ mod write;
 
 use llc_ir::{Module, NodeKind};
 
+pub(crate) use self::destination::{Destination, Text, start_name};
 pub(crate) use self::function::describe;
 pub(crate) use self::join::Join;
 pub(crate) use self::marks::Marks;

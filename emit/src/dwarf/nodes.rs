@@ -46,19 +46,18 @@ impl Writer<'_> {
         if self.fragment.code.is_some() && !id.is_local() {
             return Some(Link::Node(id));
         }
-        let key = (id, (node.kind == Namespace).then_some(self.unit));
-        if let Some(&index) = self.entries.get(&key) {
+        if let Some(index) = *self.entry_slot(id, node.kind) {
             return Some(Link::Entry(index));
         }
         // All units have their entries from the start.
-        (node.kind != CompileUnit).then(|| Link::Entry(self.add_pending(key, node)))
+        (node.kind != CompileUnit).then(|| Link::Entry(self.add_pending(id, node)))
     }
 
-    fn add_pending(&mut self, key: (NodeId, Option<NodeId>), node: Node) -> u32 {
+    fn add_pending(&mut self, id: NodeId, node: Node) -> u32 {
         let index = self.reserve();
-        self.entries.insert(key, index);
+        *self.entry_slot(id, node.kind) = Some(index);
         let is_unit = |unit: &NodeId| self.context.module.named_nodes("llvm.dbg.cu").contains(unit);
-        self.pending.push((index, key.0, node.node(Field::Unit).filter(is_unit).unwrap_or(self.unit)));
+        self.pending.push((index, id, node.node(Field::Unit).filter(is_unit).unwrap_or(self.unit)));
         // Entries stand in the order of their numbers, and that of parameters matters.
         if is_definition(node) {
             let metadata = self.metadata;

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use llc_ir::{Field, GlobalId, Metadata, MetadataView, Node, NodeId, NodeKind};
+use llc_ir::{Field, GlobalId, Metadata, MetadataView, Node, NodeId, NodeKind, StringId};
 use rustc_hash::FxHashMap;
 
 use super::Format;
@@ -40,6 +40,15 @@ pub(super) struct Code {
     pub range: Range<Point>,
 }
 
+/// Where the bytes of a string are. Names make up most of the debug information of C++, and are not copied needlessly.
+#[derive(Clone, Copy)]
+pub(super) enum Spelling {
+    /// The start of one of the module's strings.
+    Shared { string: StringId, length: u32 },
+    /// In [`Fragment::own_text`].
+    Own { start: u32, length: u32 },
+}
+
 #[derive(Clone, Default)]
 pub(crate) struct Fragment {
     pub(super) code: Option<Code>,
@@ -49,17 +58,15 @@ pub(crate) struct Fragment {
     pub(super) locations: Blob,
     pub(super) ranges: Blob,
     pub(super) lines: Blob,
-    /// Each ends with a zero.
-    pub(super) strings: Vec<u8>,
-    pub(super) string_count: u32,
+    pub(super) strings: Vec<Spelling>,
+    pub(super) own_text: Vec<u8>,
     /// A directory, a zero and a name.
     pub(super) files: Vec<Box<[u8]>>,
 }
 
 impl Fragment {
-    /// With room for what a function of this size typically has, since growing a dozen small buffers takes long.
-    pub(super) fn for_function(rows: usize, variables: usize) -> Fragment {
-        let entries = variables + 4;
+    /// With room for what so many rows and entries typically hold, since growing copies.
+    pub(super) fn with_room(rows: usize, entries: usize) -> Fragment {
         let blob = |bytes, holes| Blob { bytes: Vec::with_capacity(bytes), holes: Vec::with_capacity(holes) };
         Fragment {
             entries: Vec::with_capacity(entries),
@@ -68,6 +75,16 @@ impl Fragment {
             lines: blob(4 * rows + 32, 4),
             ..Fragment::default()
         }
+    }
+
+    /// Without their closing zeros.
+    pub(super) fn spelled_strings<'a>(&'a self, module: MetadataView<'a>) -> impl Iterator<Item = &'a [u8]> {
+        self.strings.iter().map(move |&spelling| match spelling {
+            Spelling::Shared { string, length } => {
+                &module.string(Metadata::String(string)).unwrap_or_default()[..length as usize]
+            }
+            Spelling::Own { start, length } => &self.own_text[start as usize..][..length as usize],
+        })
     }
 }
 
@@ -83,8 +100,10 @@ pub(super) struct Writer<'a> {
     pub fragment: Fragment,
     /// The unit for entries that name no scope.
     pub unit: NodeId,
-    /// A namespace has an entry in each unit, and any other node has one in all.
-    pub entries: FxHashMap<(NodeId, Option<NodeId>), u32>,
+    /// By a node's place in its table, which is the function's own or else the module's.
+    entries: Vec<Option<u32>>,
+    /// Only a namespace has an entry in each unit.
+    namespaces: FxHashMap<(NodeId, NodeId), Option<u32>>,
     pub pending: Vec<(u32, NodeId, NodeId)>,
     pub storage: FxHashMap<NodeId, Vec<Storage>>,
     files: FxHashMap<NodeId, u32>,
@@ -98,8 +117,20 @@ impl<'a> Writer<'a> {
         metadata: MetadataView<'a>,
         unit: NodeId,
     ) -> Writer<'a> {
-        let (fragment, entries, pending, storage, files) = Default::default();
-        Writer { context, format, metadata, fragment, unit, entries, pending, storage, files, current: 0 }
+        let (fragment, entries, namespaces, pending, storage, files) = Default::default();
+        Writer { context, format, metadata, fragment, unit, entries, namespaces, pending, storage, files, current: 0 }
+    }
+
+    /// The number of the entry that a node has in the current unit.
+    #[inline]
+    pub fn entry_slot(&mut self, id: NodeId, kind: NodeKind) -> &mut Option<u32> {
+        if kind == NodeKind::Namespace {
+            return self.namespaces.entry((id, self.unit)).or_default();
+        }
+        if id.place() >= self.entries.len() {
+            self.entries.resize((id.place() + 1).next_multiple_of(64), None);
+        }
+        &mut self.entries[id.place()]
     }
 
     pub fn reserve(&mut self) -> u32 {
@@ -178,23 +209,35 @@ impl<'a> Writer<'a> {
     }
 
     pub fn string(&mut self, name: u16, string: Metadata) {
-        self.spelled_string(name, self.text(string));
+        match (string, self.text(string)) {
+            (Metadata::String(string), text) if !string.is_local() && text.len() > MAX_INLINE_STRING => {
+                self.outside_string(name, Spelling::Shared { string, length: text.len() as u32 });
+            }
+            (_, text) => self.spelled_string(name, text),
+        }
     }
 
     /// `text` has no null byte.
     pub fn spelled_string(&mut self, name: u16, text: &[u8]) {
-        let bytes = match text.len() {
-            0 => return,
-            1..=MAX_INLINE_STRING => &mut self.attribute(name, form::STRING).bytes,
-            _ => {
-                let number = self.fragment.string_count;
-                self.attribute(name, form::STRING_OFFSET).hole(Hole::String(number));
-                self.fragment.string_count += 1;
-                &mut self.fragment.strings
+        match text.len() {
+            0 => {}
+            1..=MAX_INLINE_STRING => {
+                let bytes = &mut self.attribute(name, form::STRING).bytes;
+                bytes.extend_from_slice(text);
+                bytes.push(0);
             }
-        };
-        bytes.extend_from_slice(text);
-        bytes.push(0);
+            length => {
+                let start = self.fragment.own_text.len() as u32;
+                self.fragment.own_text.extend_from_slice(text);
+                self.outside_string(name, Spelling::Own { start, length: length as u32 });
+            }
+        }
+    }
+
+    fn outside_string(&mut self, name: u16, spelling: Spelling) {
+        let number = self.fragment.strings.len() as u32;
+        self.attribute(name, form::STRING_OFFSET).hole(Hole::String(number));
+        self.fragment.strings.push(spelling);
     }
 
     pub fn refer(&mut self, name: u16, link: Link) {

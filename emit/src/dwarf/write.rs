@@ -1,15 +1,14 @@
 //! Writes the sections, and fills the holes on the way.
 
-use super::Format;
+use llc_ir::MetadataView;
+
 use super::blob::{Blob, Hole};
 use super::files::Files;
 use super::join::{Tree, Unit, Visit};
-use super::marks::start_name;
-use super::tree::Fragment;
+use super::tree::{Fragment, Spelling};
+use super::{Destination, Format};
 use crate::section::Section;
-use crate::stream::{Item, Unit as StreamUnit};
 use crate::value::push_unsigned_leb128;
-use crate::{Label, Stream, Value};
 
 /// The modifier for a thread-local variable's offset in its module's block. Without it, such a variable has no location.
 pub(super) const THREAD_OFFSET: &str = "DTPOFF";
@@ -27,222 +26,212 @@ pub(super) fn abbreviation(table: &mut Vec<u8>, code: u32, (shape, has_children)
 }
 
 /// Where the parts of one fragment have been put.
-#[derive(Clone)]
+#[derive(Clone, Copy, Default)]
 struct Starts {
-    code: Option<Label>,
     first_string: usize,
-    locations: Value,
-    ranges: Value,
-    /// The unit that last asked for each file, and the number that it has there.
-    files: Vec<Option<(usize, u32)>>,
+    first_file: usize,
+    /// In the sections of locations and of ranges.
+    lists: [u32; 2],
 }
 
-struct Output<'a, 's> {
+const LOCATIONS: usize = 0;
+const RANGES: usize = 1;
+
+struct Output<'a, D: Destination> {
     tree: &'a Tree,
     format: Format,
-    stream: &'a mut Stream<'s>,
-    /// The bytes that have not gone to the stream yet.
-    bytes: Vec<u8>,
+    out: &'a mut D,
     starts: Vec<Starts>,
-    strings: Vec<Label>,
-    info: Label,
+    strings: Vec<D::Place>,
+    lists: [Option<D::Place>; 2],
+    info: Option<D::Place>,
     unit: usize,
-    files: Vec<Files<'a>>,
-    line_tables: Vec<Label>,
+    /// Those of the current unit.
+    files: Files<'a>,
+    line_table: Option<D::Place>,
+    /// For the files of all fragments: the unit that last asked for it, and the number that it has there.
+    file_numbers: Vec<Option<(usize, u32)>>,
 }
 
-pub(super) fn sections(tree: &Tree, format: Format, stream: &mut Stream) {
-    stream.begin(StreamUnit::DebugInformation);
-    let starts = |fragment: &Fragment| Starts {
-        code: fragment.code.as_ref().map(|code| stream.named_label(start_name(code.function).as_bytes())),
-        first_string: 0,
-        locations: Value::default(),
-        ranges: Value::default(),
-        files: vec![None; fragment.files.len()],
+pub(super) fn sections(tree: &Tree, format: Format, metadata: MetadataView, out: &mut impl Destination) {
+    let (mut strings, mut files) = (0, 0);
+    let starts = |fragment: &Fragment| {
+        let starts = Starts { first_string: strings, first_file: files, lists: [0; 2] };
+        (strings, files) = (strings + fragment.strings.len(), files + fragment.files.len());
+        starts
     };
     let mut output = Output {
         starts: tree.fragments.iter().map(starts).collect(),
-        info: stream.temporary_label(),
-        files: tree.units.iter().map(|_| Files::default()).collect(),
-        line_tables: tree.units.iter().map(|_| stream.temporary_label()).collect(),
+        strings: Vec::with_capacity(strings),
+        file_numbers: vec![None; files],
         tree,
         format,
-        stream,
-        bytes: Vec::new(),
-        strings: Vec::new(),
+        out,
+        lists: [None; 2],
+        info: None,
         unit: 0,
+        files: Files::default(),
+        line_table: None,
     };
-    output.strings();
+    output.strings(metadata);
     let names =
         if format.version == 4 { [".debug_loc", ".debug_ranges"] } else { [".debug_loclists", ".debug_rnglists"] };
-    output.lists(names[0], |fragment| &fragment.locations, |starts| &mut starts.locations);
-    output.lists(names[1], |fragment| &fragment.ranges, |starts| &mut starts.ranges);
-    output.entries();
-    output.line_tables();
+    output.lists(LOCATIONS, names[LOCATIONS], |fragment| &fragment.locations);
+    output.lists(RANGES, names[RANGES], |fragment| &fragment.ranges);
+    output.units();
 }
 
-impl<'a> Output<'a, '_> {
-    fn flush(&mut self) {
-        if !self.bytes.is_empty() {
-            self.stream.push(Item::Bytes { bytes: &self.bytes, width: 1 });
-            self.bytes.clear();
-        }
+impl<D: Destination> Output<'_, D> {
+    fn put(&mut self, bytes: &[u8]) {
+        self.out.bytes().extend_from_slice(bytes);
     }
 
-    fn value(&mut self, bytes: u8, value: Value) {
-        self.flush();
-        self.stream.push(Item::Value { bytes, value });
-    }
-
-    fn begin_section(&mut self, section: Section) -> Label {
-        self.flush();
-        self.stream.push(Item::Section(&section));
-        self.stream.label_here()
+    /// Starts a section that will hold one blob of each fragment.
+    fn begin_section(&mut self, name: &'static str, of: fn(&Fragment) -> &Blob, more_bytes: usize) -> D::Place {
+        let blobs = self.tree.fragments.iter().map(of);
+        let (bytes, holes) = blobs.fold((more_bytes, 1), |sum, it| (sum.0 + it.bytes.len(), sum.1 + it.holes.len()));
+        self.out.switch_to(&Section::standard(name), bytes, holes);
+        self.out.here()
     }
 
     /// The linker merges equal strings. It tells them by labels, and would be misled by an offset from one.
-    fn strings(&mut self) {
-        self.begin_section(Section::standard(".debug_str").of_strings(1));
-        self.stream.make_room(self.tree.fragments.iter().map(|fragment| fragment.strings.len()).sum(), 0);
-        for (fragment, starts) in self.tree.fragments.iter().zip(&mut self.starts) {
-            starts.first_string = self.strings.len();
-            let mut start = 0;
-            for end in memchr::memchr_iter(0, &fragment.strings) {
-                self.strings.push(self.stream.label_here());
-                self.stream.push(Item::Bytes { bytes: &fragment.strings[start..=end], width: 1 });
-                start = end + 1;
-            }
+    fn strings(&mut self, metadata: MetadataView) {
+        let spellings = self.tree.fragments.iter().flat_map(|fragment| &fragment.strings);
+        let bytes =
+            spellings.map(|&(Spelling::Shared { length, .. } | Spelling::Own { length, .. })| length as usize + 1);
+        self.out.switch_to(&Section::standard(".debug_str").of_strings(1), bytes.sum(), 0);
+        for text in self.tree.fragments.iter().flat_map(|fragment| fragment.spelled_strings(metadata)) {
+            self.strings.push(self.out.here());
+            self.put(text);
+            self.out.bytes().push(0);
         }
     }
 
-    fn lists(&mut self, name: &'static str, of: fn(&Fragment) -> &Blob, start: fn(&mut Starts) -> &mut Value) {
+    fn lists(&mut self, kind: usize, name: &'static str, of: fn(&Fragment) -> &Blob) {
+        const HEADER_BYTES: u32 = 12;
         let total: u32 = self.tree.fragments.iter().map(|fragment| of(fragment).offset()).sum();
         if total == 0 {
             return;
         }
-        let section = Value::from(self.begin_section(Section::standard(name)));
+        self.lists[kind] = Some(self.begin_section(name, of, HEADER_BYTES as usize));
+        let mut offset = 0;
         if self.format.version > 4 {
-            self.bytes.extend((total + 8).to_le_bytes().into_iter().chain([5, 0, ADDRESS_BYTES, 0, 0, 0, 0, 0]));
+            self.put(&(total + HEADER_BYTES - 4).to_le_bytes());
+            self.put(&[5, 0, ADDRESS_BYTES, 0, 0, 0, 0, 0]);
+            offset = HEADER_BYTES;
         }
-        let mut offset = self.bytes.len() as i64;
         for (index, fragment) in self.tree.fragments.iter().enumerate() {
-            *start(&mut self.starts[index]) = section.offset_by(offset);
+            self.starts[index].lists[kind] = offset;
             self.copy(index, &of(fragment).bytes, 0, &of(fragment).holes);
-            offset += i64::from(of(fragment).offset());
+            offset += of(fragment).offset();
         }
     }
 
-    fn entries(&mut self) {
+    /// A unit's entries number its files, and so come before its line table.
+    fn units(&mut self) {
+        /// A guess at the headers of all line tables.
+        const HEADER_BYTES: usize = 1 << 14;
         let tree = self.tree;
-        let abbreviations = self.begin_section(Section::standard(".debug_abbrev"));
-        self.bytes.extend(tree.abbreviations.iter().chain(&[0]));
-        self.info = self.begin_section(Section::standard(".debug_info"));
-        let holes = tree.fragments.iter().map(|fragment| fragment.info.holes.len()).sum();
-        self.stream.make_room(tree.units.last().map_or(0, |unit| unit.end as usize), holes);
+        self.out.switch_to(&Section::standard(".debug_abbrev"), 0, 0);
+        let abbreviations = self.out.here();
+        self.out.bytes().extend(tree.abbreviations.iter().chain(&[0]));
+        self.info = Some(self.begin_section(".debug_info", |fragment| &fragment.info, 3 * tree.placed.len()));
+        self.line_table = Some(self.begin_section(".debug_line", |fragment| &fragment.lines, HEADER_BYTES));
         for (index, unit) in tree.units.iter().enumerate() {
-            self.unit = index;
-            self.files[index]
-                .number(self.format, unit.file.map_or(&[0], |file| &tree.fragments[0].files[file as usize]));
+            (self.unit, self.files) = (index, Files::default());
+            self.files.number(self.format, unit.file.map_or(&[0], |file| &tree.fragments[0].files[file as usize]));
+            self.out.switch_to(&Section::standard(".debug_info"), 0, 0);
             self.unit_header(unit, abbreviations);
-            for &visit in &unit.walk {
-                let Visit::Entry(index) = visit else {
-                    self.bytes.push(0);
-                    continue;
-                };
-                let (placed, (fragment, entry)) = (tree.placed[index as usize], tree.entry(index));
-                push_unsigned_leb128(&mut self.bytes, placed.abbreviation.into());
-                let holes = &fragment.info.holes[entry.holes.start as usize..entry.holes.end as usize];
-                self.copy(
-                    placed.fragment as usize,
-                    &fragment.info.bytes[..entry.bytes.end as usize],
-                    entry.bytes.start as usize,
-                    holes,
-                );
-            }
+            self.entries(unit);
+            self.out.switch_to(&Section::standard(".debug_line"), 0, 0);
+            self.line_table(unit);
+            self.line_table = Some(self.out.here());
         }
     }
 
-    fn unit_header(&mut self, unit: &Unit, abbreviations: Label) {
-        self.bytes
-            .extend((unit.end - unit.start - 4).to_le_bytes().into_iter().chain(self.format.version.to_le_bytes()));
-        self.bytes.extend(if self.format.version == 4 { &[][..] } else { &[FULL_UNIT, ADDRESS_BYTES] });
-        self.value(4, abbreviations.into());
-        self.bytes.extend((self.format.version == 4).then_some(ADDRESS_BYTES));
+    fn unit_header(&mut self, unit: &Unit, abbreviations: D::Place) {
+        self.put(&(unit.end - unit.start - 4).to_le_bytes());
+        self.put(&self.format.version.to_le_bytes());
+        self.put(if self.format.version == 4 { &[] } else { &[FULL_UNIT, ADDRESS_BYTES] });
+        self.out.refer(4, (abbreviations, 0), None);
+        self.put(if self.format.version == 4 { &[ADDRESS_BYTES] } else { &[] });
     }
 
-    fn line_tables(&mut self) {
+    fn entries(&mut self, unit: &Unit) {
         let tree = self.tree;
-        self.begin_section(Section::standard(".debug_line"));
-        for (index, unit) in tree.units.iter().enumerate() {
-            self.unit = index;
-            let programs = || unit.functions.iter().map(|&fragment| (fragment, &tree.fragments[fragment].lines));
-            for (fragment, &(_, hole)) in
-                programs().flat_map(|(fragment, lines)| lines.holes.iter().map(move |it| (fragment, it)))
-            {
+        for &visit in &unit.walk {
+            let Visit::Entry(index) = visit else {
+                self.out.bytes().push(0);
+                continue;
+            };
+            let (placed, (fragment, entry)) = (tree.placed[index as usize], tree.entry(index));
+            push_unsigned_leb128(self.out.bytes(), placed.abbreviation.into());
+            let holes = &fragment.info.holes[entry.holes.start as usize..entry.holes.end as usize];
+            let bytes = &fragment.info.bytes[..entry.bytes.end as usize];
+            self.copy(placed.fragment as usize, bytes, entry.bytes.start as usize, holes);
+        }
+    }
+
+    fn line_table(&mut self, unit: &Unit) {
+        let tree = self.tree;
+        let programs = || unit.functions.iter().map(|&fragment| (fragment, &tree.fragments[fragment].lines));
+        for (fragment, lines) in programs() {
+            for &(_, hole) in &lines.holes {
                 if let Hole::File(file) = hole {
                     self.file_number(fragment, file);
                 }
             }
-            let (header, sizes) = (
-                self.files[index].header(self.format),
-                &[ADDRESS_BYTES, 0][..2 * usize::from(self.format.version > 4)],
-            );
-            let front =
-                [&self.format.version.to_le_bytes()[..], sizes, &(header.len() as u32).to_le_bytes(), &header].concat();
-            self.flush();
-            self.stream.push(Item::Label(self.line_tables[index]));
-            let length = front.len() as u32 + programs().map(|(_, lines)| lines.offset()).sum::<u32>();
-            self.bytes.extend(length.to_le_bytes().into_iter().chain(front));
-            programs().for_each(|(fragment, lines)| self.copy(fragment, &lines.bytes, 0, &lines.holes));
         }
-        self.flush();
+        let header = self.files.header(self.format);
+        let sizes = &[ADDRESS_BYTES, 0][..2 * usize::from(self.format.version > 4)];
+        let front =
+            [&self.format.version.to_le_bytes()[..], sizes, &(header.len() as u32).to_le_bytes(), &header].concat();
+        let length = front.len() as u32 + programs().map(|(_, lines)| lines.offset()).sum::<u32>();
+        self.put(&length.to_le_bytes());
+        self.put(&front);
+        programs().for_each(|(fragment, lines)| self.copy(fragment, &lines.bytes, 0, &lines.holes));
     }
 
     fn file_number(&mut self, fragment: usize, file: u32) -> u32 {
-        let known = &mut self.starts[fragment].files[file as usize];
+        let known = &mut self.file_numbers[self.starts[fragment].first_file + file as usize];
         known.take_if(|&mut (unit, _)| unit != self.unit);
         let name = &self.tree.fragments[fragment].files[file as usize];
-        known.get_or_insert_with(|| (self.unit, self.files[self.unit].number(self.format, name))).1
+        known.get_or_insert_with(|| (self.unit, self.files.number(self.format, name))).1
     }
 
     /// Copies `bytes` from `start` on.
     fn copy(&mut self, fragment: usize, bytes: &[u8], mut start: usize, holes: &[(u32, Hole)]) {
         for &(offset, hole) in holes {
-            self.bytes.extend_from_slice(&bytes[start..offset as usize]);
+            self.put(&bytes[start..offset as usize]);
             self.fill(fragment, hole);
             start = offset as usize + hole.bytes();
         }
-        self.bytes.extend_from_slice(&bytes[start..]);
+        self.put(&bytes[start..]);
     }
 
     fn fill(&mut self, fragment: usize, hole: Hole) {
-        let starts = &self.starts[fragment];
-        let value = match hole {
-            Hole::Code(function, point) if self.format.is_text => {
-                self.stream.temporary_label_of(function, point.0).into()
-            }
-            Hole::Code(function, point) => {
-                let start = starts.code.unwrap_or_else(|| self.stream.named_label(start_name(function).as_bytes()));
-                Value::from(start).offset_by(point.0.into())
-            }
-            Hole::Global(global, offset) => Value::from(Label::Global(global)).offset_by(offset.into()),
-            Hole::ThreadOffset(global) => Value::from(Label::Global(global)).with_modifier(THREAD_OFFSET),
+        let starts = self.starts[fragment];
+        let within = |start: Option<D::Place>, offset: u32| (start.expect("its section is begun"), i64::from(offset));
+        let address = match hole {
+            Hole::Code(function, point) => self.out.code(function, point.0),
+            Hole::Global(global, offset) => (self.out.global(global), offset.into()),
+            Hole::ThreadOffset(global) => (self.out.global(global), 0),
             Hole::Entry(link) => {
                 let offset = self.tree.placed[self.tree.resolve(fragment as u32, link) as usize].offset;
                 if !self.format.has_many_units {
-                    return self.bytes.extend(offset.to_le_bytes());
+                    return self.put(&offset.to_le_bytes());
                 }
-                Value::from(self.info).offset_by(offset.into())
+                within(self.info, offset)
             }
-            Hole::String(number) => self.strings[starts.first_string + number as usize].into(),
+            Hole::String(number) => (self.strings[starts.first_string + number as usize], 0),
             Hole::File(file) => {
                 let number = self.file_number(fragment, file);
-                return self.bytes.extend([number as u8 | 0x80, (number >> 7) as u8 | 0x80, (number >> 14) as u8]);
+                return self.put(&[number as u8 | 0x80, (number >> 7) as u8 | 0x80, (number >> 14) as u8]);
             }
-            Hole::Locations(offset) => starts.locations.offset_by(offset.into()),
-            Hole::Ranges(offset) => starts.ranges.offset_by(offset.into()),
-            Hole::Lines => self.line_tables[self.unit].into(),
+            Hole::Locations(offset) => within(self.lists[LOCATIONS], starts.lists[LOCATIONS] + offset),
+            Hole::Ranges(offset) => within(self.lists[RANGES], starts.lists[RANGES] + offset),
+            Hole::Lines => within(self.line_table, 0),
         };
-        self.value(hole.bytes() as u8, value);
+        self.out.refer(hole.bytes() as u8, address, matches!(hole, Hole::ThreadOffset(_)).then_some(THREAD_OFFSET));
     }
 }

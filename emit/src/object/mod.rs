@@ -1,9 +1,11 @@
 //! The join for object files: puts pieces end to end in their sections, and then settles what refers across them.
 
+mod debug;
 mod eh_frame;
 mod elf;
 mod mapping;
 mod relocations;
+mod symbol_table;
 mod symbols;
 
 use std::ops::Range;
@@ -13,12 +15,13 @@ use llc_ir::{Align, Result};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
+use self::debug::DebugSections;
 use self::eh_frame::CommonEntry;
 use self::relocations::Relocation;
 use self::symbols::{SymbolId, Symbols};
-use crate::Context;
 use crate::binary::{Anchor, Encoded, EncodedPiece, Field, Sum};
 use crate::section::{Section, SectionKey, check_file_size, check_memory_size};
+use crate::{Context, dwarf};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 struct SectionId(u32);
@@ -83,18 +86,17 @@ impl<'a> ObjectFile<'a> {
         file
     }
 
-    pub fn append(&mut self, mut part: Encoded) -> Result<()> {
+    pub fn append(&mut self, part: Encoded) -> Result<()> {
         self.part_pieces.resize(part.pieces.len(), Location { section: SectionId(0), offset: 0 });
         let mut order: SmallVec<[usize; 8]> = (0..part.pieces.len()).collect();
         order.sort_by_key(|&index| part.pieces[index].section.subsection);
         for index in order {
-            self.part_pieces[index] = self.place(&mut part.pieces[index])?;
+            self.part_pieces[index] = self.place(&part.pieces[index])?;
         }
         self.part_names.clear();
         self.part_names.extend(part.names.iter().map(|name| self.symbols.named(name)));
         for (index, piece) in part.pieces.iter().enumerate() {
             let start = self.part_pieces[index];
-            self.sections[start.section].fixups.reserve(piece.fixups.len());
             for fixup in &piece.fixups {
                 let value = fixup.value.map(|anchor| self.term(anchor));
                 self.sections[start.section].fixups.push((start.offset + fixup.offset, fixup.field, value));
@@ -112,11 +114,16 @@ impl<'a> ObjectFile<'a> {
         part.frames.iter().try_for_each(|frame| self.add_frame(frame))
     }
 
-    pub fn finish(mut self) -> Result<Vec<u8>> {
+    pub fn finish(mut self, descriptions: Option<dwarf::Join>) -> Result<Vec<u8>> {
         self.symbols.resolve()?;
         self.add_mapping_symbols();
         for section in self.sections.keys() {
             self.relocate(section)?;
+        }
+        if let Some(join) = descriptions {
+            let mut sections = DebugSections::new(&mut self);
+            join.finish(&mut sections)?;
+            sections.finish()?;
         }
         elf::write(&mut self)
     }
@@ -139,7 +146,7 @@ impl<'a> ObjectFile<'a> {
         })
     }
 
-    fn place(&mut self, piece: &mut EncodedPiece) -> Result<Location> {
+    fn place(&mut self, piece: &EncodedPiece) -> Result<Location> {
         if !piece.is_one_constant {
             return self.add_piece(piece);
         }
@@ -154,7 +161,7 @@ impl<'a> ObjectFile<'a> {
         Ok(location)
     }
 
-    fn add_piece(&mut self, piece: &mut EncodedPiece) -> Result<Location> {
+    fn add_piece(&mut self, piece: &EncodedPiece) -> Result<Location> {
         let section = self.section_id(&piece.section);
         let contents = &mut self.sections[section];
         let (old_end, offset) = (contents.size, piece.align.round_up(contents.size));
@@ -174,9 +181,6 @@ impl<'a> ObjectFile<'a> {
             self.context.target.fill_with_nops(&mut contents.bytes[old_end as usize..]);
         }
         contents.data.extend(piece.data.iter().map(|run| offset + run.start..offset + run.end));
-        if offset == 0 && piece.bytes.len() >= crate::binary::LARGE_PIECE && !piece.is_one_constant {
-            contents.bytes = std::mem::take(&mut piece.bytes);
-        }
         contents.bytes.extend_from_slice(&piece.bytes);
         contents.bytes.resize(contents.size as usize, 0);
         Ok(Location { section, offset })

@@ -17,7 +17,8 @@ pub(super) enum Base {
 }
 
 pub(super) struct Relocation {
-    pub offset: u64,
+    /// The limit on a file's size makes this enough.
+    pub offset: u32,
     pub elf_type: u32,
     pub base: Base,
     pub addend: i64,
@@ -31,21 +32,23 @@ enum Outcome {
 impl ObjectFile<'_> {
     pub(super) fn relocate(&mut self, section: SectionId) -> Result<()> {
         let fixups = std::mem::take(&mut self.sections[section].fixups);
-        let mut relocations = Vec::with_capacity(fixups.len());
-        for (offset, field, value) in fixups {
-            let outcome = self.settle(Location { section, offset }, field, value);
-            let contents = &mut self.sections[section];
-            let result = outcome.and_then(|outcome| match outcome {
-                Outcome::Number(number) => field.patch(&mut contents.bytes[offset as usize..], number),
-                Outcome::Relocation(kind, base, addend) => {
-                    relocations.push(Relocation { offset, elf_type: kind.elf_type, base, addend });
-                    Ok(())
-                }
-            });
-            result.map_err(|error| Error::new(format!("in section '{}': {error}", contents.section.display_name())))?;
-        }
-        self.sections[section].relocations = relocations;
-        Ok(())
+        self.sections[section].relocations.reserve_exact(fixups.len());
+        fixups.into_iter().try_for_each(|(offset, field, value)| self.fix(Location { section, offset }, field, value))
+    }
+
+    /// Gives a field its value, or a relocation.
+    #[inline]
+    pub(super) fn fix(&mut self, place: Location, field: Field, value: Sum<Term>) -> Result<()> {
+        let outcome = self.settle(place, field, value);
+        let contents = &mut self.sections[place.section];
+        let result = outcome.and_then(|outcome| match outcome {
+            Outcome::Number(number) => field.patch(&mut contents.bytes[place.offset as usize..], number),
+            Outcome::Relocation(&FixupKind { elf_type, .. }, base, addend) => {
+                contents.relocations.push(Relocation { offset: place.offset as u32, elf_type, base, addend });
+                Ok(())
+            }
+        });
+        result.map_err(|error| Error::new(format!("in section '{}': {error}", contents.section.display_name())))
     }
 
     #[inline]
@@ -68,8 +71,10 @@ impl ObjectFile<'_> {
             Field::Data { bytes, modifier } => {
                 let distance = minus.map(|start| self.distance_from(start, place)).transpose()?;
                 let kind = self.context.target.data_fixup(bytes, distance.is_some(), modifier);
-                let modifier = modifier.map_or_else(String::new, |modifier| format!(" with '@{modifier}'"));
-                let unsupported = || Error::unsupported(format_args!("a relocation of {bytes} bytes{modifier}"));
+                let unsupported = || {
+                    let modifier = modifier.map_or_else(String::new, |modifier| format!(" with '@{modifier}'"));
+                    Error::unsupported(format_args!("a relocation of {bytes} bytes{modifier}"))
+                };
                 (kind.ok_or_else(unsupported)?, offset.wrapping_add(distance.unwrap_or(0)))
             }
         };
