@@ -99,13 +99,18 @@ pub fn read_input(options: &Options) -> Result<Input, Failure> {
 fn read_within_limit(mut source: impl Read, expected_bytes: u64) -> io::Result<Arc<[u8]>> {
     let too_long = |_| io::Error::other("an input must be shorter than 4 GiB");
     let expected_bytes = u32::try_from(expected_bytes).map_err(too_long)? as usize;
+    // An `Arc` has no way to report that there is no room for it.
+    std::hint::black_box(&mut Vec::<u8>::new()).try_reserve_exact(expected_bytes)?;
     let mut bytes: Arc<[u8]> = std::iter::repeat_n(0, expected_bytes).collect();
     let missing = {
         let mut room = Arc::get_mut(&mut bytes).expect("it is not shared yet");
-        while let count @ 1.. = source.read(room)? {
-            room = &mut room[count..];
+        loop {
+            match source.read(room) {
+                Ok(0) => break room.len(),
+                Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
+                outcome => room = &mut room[outcome?..],
+            }
         }
-        room.len()
     };
     let mut rest = Vec::new();
     if missing == 0 && source.take(1 << 32).read_to_end(&mut rest)? == 0 {
@@ -113,7 +118,7 @@ fn read_within_limit(mut source: impl Read, expected_bytes: u64) -> io::Result<A
     }
     let start = &bytes[..expected_bytes - missing];
     u32::try_from(start.len() + rest.len()).map_err(too_long)?;
-    Ok(start.iter().copied().chain(rest).collect())
+    Ok(if start.is_empty() { rest.into() } else { [start, &rest].concat().into() })
 }
 
 /// In the directory for temporary files, with the command line in a comment.

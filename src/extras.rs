@@ -64,7 +64,7 @@ fn make(path: &Path, action: impl FnOnce(&Path) -> io::Result<()>) -> Result<(),
 
 fn write(path: &Path, text: &str) -> io::Result<()> {
     fs::create_dir_all(path.parent().unwrap_or(path))?;
-    fs::write(path, text)
+    output::write_file(path, text.as_bytes())
 }
 
 /// Whatever else has that name is not ours to replace.

@@ -23,17 +23,25 @@ pub struct Figures {
     pub run_time: Option<f64>,
 }
 
+/// The first that this process may use.
+fn first_core() -> String {
+    let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
+    let cores = status.lines().find_map(|line| line.strip_prefix("Cpus_allowed_list:")).unwrap_or("0");
+    cores.trim().chars().take_while(char::is_ascii_digit).collect()
+}
+
 impl Setup {
     pub fn measure(&self, module: &Path, compilers: [&str; 2]) -> Result<[Figures; 2]> {
         let folder = tempfile::tempdir().map_err(|error| error.to_string())?;
         let path = |name: String| folder.path().join(name).display().to_string();
         let (module, objects) = (module.display().to_string(), [0, 1].map(|side| path(format!("{side}.o"))));
-        let compile = |prefix: &[&'static str], side: usize| {
+        let core = first_core();
+        let compile = |prefix: &[&str], side: usize| {
             let mut command = [prefix, &[compilers[side], &module, "-o", &objects[side]]].concat();
             command.extend(["-relocation-model=pic", "-filetype=obj"].into_iter().chain(self.flags.split_whitespace()));
             run(&command)
         };
-        let one_core = self.race(|side| compile(&["taskset", "-c", "0"], side))?;
+        let one_core = self.race(|side| compile(&["taskset", "-c", &core], side))?;
         let all_cores = self.race(|side| compile(&["time", "-f", "%M"], side))?;
         let run_times = self.runs_programs.then(|| self.run_times(&objects)).transpose()?;
         let figures = |side: usize| -> Result<Figures> {

@@ -101,10 +101,16 @@ impl<'a> Context<'a> {
         if name.contains(&0) {
             return Err(Error::new(format!("the name '{}' contains a null byte", name.escape_ascii())));
         }
-        if self.is_text() && str::from_utf8(name).is_err() {
+        if self.is_text() && !self.is_spelled_in_text(name) {
             return Err(Error::unsupported(format_args!("the name '{}' in assembly text", name.escape_ascii())));
         }
         Ok(())
+    }
+
+    /// Even in quotes, GNU as takes a name with `%` in front for a register, and a newline is spelled as `\n`.
+    fn is_spelled_in_text(&self, name: &[u8]) -> bool {
+        let has_twin = |name: &str| self.module.find_global(name.replace('\n', "\\n").as_bytes()).is_some();
+        str::from_utf8(name).is_ok_and(|name| !(name.starts_with('%') || name.contains('\n') && has_twin(name)))
     }
 
     pub(crate) fn is_text(&self) -> bool {

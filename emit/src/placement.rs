@@ -49,11 +49,9 @@ pub(crate) fn stack_size_section(context: &Context, function: GlobalId) -> Secti
 }
 
 pub(crate) fn patch_area_section(context: &Context, function: GlobalId) -> Section {
-    linked_to_function(
-        context,
-        function,
-        Section::new(&b"__patchable_function_entries"[..], elf::SHT_PROGBITS, WRITABLE),
-    )
+    let name = context.module.attributes_of(function).function.string("patchable-function-entry-section");
+    let name = name.filter(|name| !name.is_empty() && !name.contains('\0'));
+    record_section(context, function, name.unwrap_or("__patchable_function_entries"), WRITABLE)
 }
 
 pub(crate) fn record_section(context: &Context, function: GlobalId, name: &str, flags: elf::SectionFlags) -> Section {

@@ -24,7 +24,8 @@ pub fn compile_module(input: &[u8]) {
     let is_chosen = |bit: usize| input.len() >> bit & 1 != 0;
     compile_for_each_target(input, |target| {
         let level = if usize::from(is_chosen(0)) == target { "-O0" } else { "-O3" };
-        let choices = [(1, "-verify-machineinstrs"), (2, TARGETS[target][1]), (3, "-relocation-model=pic")];
+        let choices =
+            [(1, "-verify-machineinstrs"), (2, TARGETS[target][1]), (3, "-relocation-model=pic"), (4, "-filetype=asm")];
         choices.into_iter().filter(|&(bit, _)| is_chosen(bit)).map(|(_, flag)| flag).chain([level]).collect()
     });
 }

@@ -78,6 +78,7 @@ pub static FLAGS: &[Group<Options>] = &[
         switch("unique-section-names", "Name each function's section apart (default)", |o, on| o.emission.unique_section_names = on),
         switch("nozero-initialized-in-bss", "Zeros go to .data", |o, on| o.emission.zero_initialized_in_bss = !on),
         value("I", "FOLDER", "Where .incbin looks too", Prefix(include_folder)),
+        switch("include-files", "Let .incbin read files (default)", |o, on| o.emission.reads_included_files = on),
         switch("use-ctors", "Write .ctors, not .init_array", |o, on| o.emission.use_ctors = on),
         switch("stack-size-section", "Record frame sizes", |o, on| o.emission.stack_size_section = on),
         switch("x86-relax-relocations", "Relaxable GOT loads (default)", |o, on| o.emission.relax_relocations = on),

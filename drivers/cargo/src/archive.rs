@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 use std::fs::File;
-use std::io::{BufWriter, Read, Write};
+use std::io::{BufWriter, Read};
 use std::path::Path;
 
 use ar_archive_writer::{ArchiveKind, DEFAULT_OBJECT_READER, NewArchiveMember, write_archive_to_stream};
@@ -75,9 +75,11 @@ pub fn compile(archive: &[u8], output: &Path, generator: &Generator) -> Result<(
         NewArchiveMember::new(object.map_or(Cow::Borrowed(bytes), Cow::Owned), &DEFAULT_OBJECT_READER, name)
     });
     let compiled: Vec<NewArchiveMember> = compiled.collect();
-    let mut file = BufWriter::new(File::create(output).on("write", output)?);
+    let folder = output.parent().unwrap_or(output);
+    let file = tempfile::Builder::new().make_in(folder, |name| File::create_new(name));
+    let mut file = BufWriter::new(file.on("write", output)?);
     write_archive_to_stream(&mut file, &compiled, ArchiveKind::Gnu, false, None)
-        .and_then(|()| file.flush())
+        .and_then(|()| Ok(file.into_inner()?.persist(output).map(drop)?))
         .on("write", output)
 }
 

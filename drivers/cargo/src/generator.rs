@@ -5,7 +5,7 @@
 
 use std::cmp::Reverse;
 use std::fs;
-use std::io::{self, Write};
+use std::io::Write;
 use std::process::{Command, Output, Stdio};
 use std::thread;
 
@@ -44,7 +44,12 @@ impl Generator<'_> {
             self.log("cached", module)?;
             return Ok(object);
         }
-        let output = self.run_compiler(module).on("run", &self.setup.compiler.path)?;
+        // The key says nothing of the files that assembly includes, so such a module fails the first try and is not kept.
+        let mut output = self.run_compiler(module, &["-include-files=false"])?;
+        let entry = entry.filter(|_| output.status.success());
+        if output.status.code() == Some(1) {
+            output = self.run_compiler(module, &[])?;
+        }
         self.setup.compiler.check_unchanged()?;
         if !output.status.success() {
             return Err(self.describe_failure(module, &output));
@@ -69,16 +74,17 @@ impl Generator<'_> {
         hasher.finalize()
     }
 
-    fn run_compiler(&self, module: &Module) -> io::Result<Output> {
-        let mut command = Command::new(&self.setup.compiler.path);
-        command.args(self.flags).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+    fn run_compiler(&self, module: &Module, more_flags: &[&str]) -> Result<Output> {
+        let path = &self.setup.compiler.path;
+        let mut command = Command::new(path);
+        command.args(self.flags).args(more_flags).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         self.jobs.share_with(&mut command);
-        let mut child = command.spawn()?;
+        let mut child = command.spawn().on("run", path)?;
         let mut input = child.stdin.take().expect("it is piped");
         thread::scope(|scope| {
             // If llc-rs stops reading, its status tells why.
             scope.spawn(move || input.write_all(module.bitcode));
-            child.wait_with_output()
+            child.wait_with_output().on("run", path)
         })
     }
 

@@ -21,6 +21,7 @@ mod command;
 mod config;
 mod generator;
 mod jobs;
+mod link_audit;
 mod linker;
 mod manual;
 mod notes;

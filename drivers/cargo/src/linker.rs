@@ -1,7 +1,7 @@
 //! Stands between rustc and the linker, and compiles all bitcode among the inputs.
 //!
 //! None may be left, because lld and the plugins of other linkers would hand it to LLVM without a word. Otherwise the
-//! linker and its arguments stay as rustc chose them.
+//! linker and its arguments stay as rustc chose them, but for the one that the [audit](Audit) adds.
 
 use std::env;
 use std::ffi::{OsStr, OsString};
@@ -17,6 +17,7 @@ use tempfile::TempDir;
 use crate::archive::{self, Kind};
 use crate::generator::{Generator, Module};
 use crate::jobs::Jobs;
+use crate::link_audit::Audit;
 use crate::notes::Notes;
 use crate::plan::Plan;
 use crate::setup::Setup;
@@ -61,15 +62,21 @@ pub fn link(scratch: &Path, arguments: Vec<OsString>) -> Result<ExitCode> {
     let first_file = arguments.iter().position(|argument| response_file::named_by(argument).is_some());
     let mut arguments = response_file::expand(arguments)?;
     compile_inputs(&mut arguments, &generator, folder.path())?;
-    let inside = first_file.map(|first| arguments.split_off(first));
+    let audit = Audit::request(&mut arguments, folder.path());
+    let (outside, inside) = arguments.split_at(first_file.unwrap_or(arguments.len()));
 
     let mut linker = Command::new(read(LINKER_VARIABLE)?);
-    linker.args(arguments.iter().filter(|argument| !is_for_plugin(argument)));
-    if let Some(inside) = inside {
+    linker.args(outside.iter().filter(|argument| !is_for_plugin(argument)));
+    if first_file.is_some() {
         let inside = inside.iter().filter(|argument| !is_for_plugin(argument));
         linker.arg(response_file::write(&folder.path().join("arguments"), inside)?);
     }
-    Ok(ExitCode::from(exit_code(llc_driver::run(&mut linker)?)))
+    let status = llc_driver::run(&mut linker)?;
+    if status.success() {
+        let output = arguments.iter().skip_while(|&argument| argument != "-o").nth(1);
+        audit.check(&arguments).inspect_err(|_| _ = output.map(fs::remove_file))?;
+    }
+    Ok(ExitCode::from(exit_code(status)))
 }
 
 /// What rustc adds for the LTO that it expects.

@@ -136,6 +136,12 @@ fn notes(options: &RustcOptions) -> Vec<String> {
     if options.codegen("llvm-args").is_some() {
         notes.push("note: -Cllvm-args reaches only rustc's optimizer; flags for llc-rs go in CARGO_LLC_FLAGS".into());
     }
+    if options.codegen("remark").is_some() {
+        notes.push("note: -Cremark reaches only rustc's optimizer; put -pass-remarks in CARGO_LLC_FLAGS".into());
+    }
+    if matches!(options.codegen("dwarf-version"), Some("2" | "3")) {
+        notes.push("note: llc-rs writes DWARF 4 in place of earlier versions".into());
+    }
     for option in UNSTABLE_GENERATOR_OPTIONS.iter().filter(|option| options.setting("-Z", option).is_some()) {
         notes.push(format!("note: -Z{option} does not reach llc-rs; its flags go in CARGO_LLC_FLAGS"));
     }

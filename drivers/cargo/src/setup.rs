@@ -48,7 +48,7 @@ impl Setup {
         };
         let setup = Setup {
             compiler: Compiler::identify(find_tool("llc-rs")?)?,
-            flags: variable("CARGO_LLC_FLAGS").unwrap_or_default().to_string_lossy().into_owned(),
+            flags: chosen_flags()?,
             cache: chosen_cache()?,
             log: path_in("CARGO_LLC_LOG"),
             folder: target.join(".driver"),
@@ -171,6 +171,15 @@ fn hash_file(path: &Path) -> Result<blake3::Hasher> {
 /// Absolute, because cargo runs the wrappers in other directories.
 fn path_in(name: &str) -> Option<PathBuf> {
     path::absolute(variable(name)?).ok()
+}
+
+/// The text of the flags must say all that they mean, since it alone tells whether an object is stale.
+fn chosen_flags() -> Result<String> {
+    let flags = variable("CARGO_LLC_FLAGS").unwrap_or_default().to_string_lossy().into_owned();
+    if let Some(word) = flags.split_whitespace().find(|word| word.starts_with('@') || word.ends_with("native")) {
+        return Err(format!("CARGO_LLC_FLAGS cannot hold '{word}', whose meaning may change; spell it out"));
+    }
+    Ok(flags)
 }
 
 fn chosen_cache() -> Result<Option<Cache>> {

@@ -141,6 +141,8 @@ pub static ROWS: &[Row] = &[
 const OPTIMIZER_OPTIONS: &str = "asan- dfsan- enable-gvn- enable-loop enable-matrix enable-newgvn force-vector- hwasan- \
     inline instrprof- licm- msan- pgo- polly pragma-unroll- profile- runtime-counter- sanitizer-coverage- slp- \
     treat-scalable-fixed-error-as-warning tsan- unroll- vectorize";
+/// Those of LLVM's code generator that start in the same way.
+const LOOKALIKE_OPTIONS: &str = "pgo-analysis-map profile-guided-section-prefix profile-unknown-in-special-section";
 
 pub enum Destination {
     FrontEnd,
@@ -164,8 +166,12 @@ pub fn check(arguments: &[Argument]) -> Result<(), String> {
 pub fn destination(argument: &Argument) -> Destination {
     if argument.name == "-mllvm" {
         let option = argument.value.to_string_lossy();
-        let is_for_optimizer = OPTIMIZER_OPTIONS.split(' ').any(|it| option.trim_start_matches('-').starts_with(it));
+        let is_among = |starts: &str| starts.split(' ').any(|it| option.trim_start_matches('-').starts_with(it));
+        let is_for_optimizer = is_among(OPTIMIZER_OPTIONS) && !is_among(LOOKALIKE_OPTIONS);
         return if is_for_optimizer { Destination::FrontEnd } else { Destination::BackEnd(argument.value.into()) };
+    }
+    if let Some(level) = argument.name.strip_prefix("-O").and_then(|digits| digits.parse::<u32>().ok()) {
+        return Destination::Both(format!("-O{}", level.min(3)).into());
     }
     match row_of(argument).map(|index| ROWS[index].fate) {
         Some(Becomes(flag)) => Destination::Both(flag.into()),

@@ -152,7 +152,7 @@ fn nops(parser: &mut Parser) -> Result<()> {
 
 fn include_bytes(parser: &mut Parser) -> Result<()> {
     if !parser.stream.context().options.reads_included_files {
-        return Err(Error::new("only the command reads the files of '.incbin', and not the library"));
+        return Err(Error::new("only the command reads the files of '.incbin', and only without -include-files=false"));
     }
     let path = String::from_utf8_lossy(&parser.string()?).into_owned();
     let (skipped, count) = (parser.optional_number()?.unwrap_or(0), parser.optional_number()?.unwrap_or(usize::MAX));

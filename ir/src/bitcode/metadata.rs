@@ -1,10 +1,7 @@
 //! Metadata blocks, of the module and of functions.
 //!
 //! Nodes refer to one another in any order. What an operand names before it is defined is taken for a node and given an
-//! empty place in the table, so that a block is read in one sweep. LLVM puts nothing else that late; where another
-//! writer does, the operands are corrected at the end.
-
-use rustc_hash::FxHashMap;
+//! empty place in the table, so that a block is read in one sweep. LLVM puts nothing else that late.
 
 use super::codes::metadata as code;
 use super::debug_nodes;
@@ -71,6 +68,9 @@ pub fn read_in_module(cursor: Cursor, tables: &mut Tables, module: &mut Module) 
     let (mut table, mut own) = (std::mem::take(&mut module.metadata_table), Vec::new());
     let records = read_block(cursor, tables, module, &mut own, &mut table)?;
     module.metadata_table = table;
+    if tables.metadata.is_empty() {
+        std::mem::swap(&mut tables.metadata, &mut own);
+    }
     tables.metadata.append(&mut own);
 
     let items = Items { outer: &tables.metadata, own: &[] };
@@ -115,25 +115,25 @@ fn read_block(
     own: &mut Vec<Item>,
     table: &mut MetadataTable,
 ) -> Result<Records> {
-    let (bits, first_node) = (cursor.remaining(), table.nodes().len());
+    let bits = cursor.remaining();
     own.reserve(bits / BITS_PER_ITEM);
     table.make_room(bits / BITS_PER_ITEM, bits / BITS_PER_OPERAND);
     let (defined, most) = (own.len(), own.len() + bits / LEAST_RECORD_BITS);
     let operands = Vec::with_capacity(32);
-    let mut reader = NodeReader { tables, module, own, defined, most, misread: FxHashMap::default(), table, operands };
+    let mut reader = NodeReader { tables, module, own, defined, most, table, operands };
     let (mut records, mut record) = (Records::default(), Vec::with_capacity(32));
     while let Some(code) = cursor.next_record(&mut record)? {
         let mut fields = Fields(&record);
         match code {
             code::STRINGS => read_strings(fields, cursor.blob(), &mut reader)?,
-            code::VALUE => reader.add(Item::Value { ty: tables.types.next(&mut fields)?, id: fields.small()? }),
-            code::ARGUMENT_LIST => reader.add(Item::List(fields.0.into())),
+            code::VALUE => reader.add(Item::Value { ty: tables.types.next(&mut fields)?, id: fields.small()? })?,
+            code::ARGUMENT_LIST => reader.add(Item::List(fields.0.into()))?,
             code::INDEX | code::INDEX_OFFSET => {}
             code::NAME | code::NAMED_NODES | code::GLOBAL_ATTACHMENT => _ = records.push(code, &record),
             _ => reader.define(code, fields)?,
         }
     }
-    reader.finish(first_node).map(|()| records)
+    if reader.defined < reader.own.len() { Err(malformed("metadata is used and never defined")) } else { Ok(records) }
 }
 
 /// The blob holds the lengths of the strings as a bitstream, and then their bytes.
@@ -151,7 +151,7 @@ fn read_strings(mut fields: Fields, blob: &[u8], reader: &mut NodeReader) -> Res
     for _ in 0..count {
         let string = bytes.split_off(..lengths.variable(LENGTH_BITS) as usize).ok_or_else(overrun)?;
         let string = reader.table.add_string(string);
-        reader.add(Item::Plain(string));
+        reader.add(Item::Plain(string))?;
     }
     Ok(())
 }
@@ -175,8 +175,6 @@ pub struct NodeReader<'a> {
     defined: usize,
     /// How many the block has room for.
     most: usize,
-    /// The nodes that stood for what turned out to be something else, each with the place of that.
-    misread: FxHashMap<NodeId, usize>,
     pub table: &'a mut MetadataTable,
     /// The operands of the node that is being read.
     pub operands: Vec<Metadata>,
@@ -185,16 +183,13 @@ pub struct NodeReader<'a> {
 impl NodeReader<'_> {
     /// Adds an item that is no node.
     #[inline]
-    fn add(&mut self, item: Item) {
-        match self.own.get_mut(self.defined) {
-            None => self.own.push(item),
-            Some(supposed) => {
-                if let Item::Plain(Metadata::Node(node)) = std::mem::replace(supposed, item) {
-                    self.misread.insert(node, self.defined);
-                }
-            }
+    fn add(&mut self, item: Item) -> Result<()> {
+        if self.defined < self.own.len() {
+            return Err(crate::Error::unsupported("a string or value in metadata between a node's use and its record"));
         }
+        self.own.push(item);
         self.defined += 1;
+        Ok(())
     }
 
     /// Takes the items up to `place` for nodes.
@@ -203,22 +198,6 @@ impl NodeReader<'_> {
         while self.own.len() <= place {
             self.own.push(Item::Plain(Metadata::Node(self.table.reserve_node())));
         }
-    }
-
-    fn finish(mut self, first_node: usize) -> Result<()> {
-        if self.defined < self.own.len() {
-            return Err(malformed("metadata is used and never defined"));
-        }
-        for node in self.table.nodes().skip(first_node).take(if self.misread.is_empty() { 0 } else { usize::MAX }) {
-            for index in 0..self.table.operands_mut(node).len() {
-                let named = self.table.operands_mut(node)[index].as_node();
-                if let Some(&place) = named.and_then(|named| self.misread.get(&named)) {
-                    self.table.operands_mut(node)[index] =
-                        self.operand((self.tables.metadata.len() + place + 1) as u64)?;
-                }
-            }
-        }
-        Ok(())
     }
 
     fn define(&mut self, code: u32, fields: Fields) -> Result<()> {

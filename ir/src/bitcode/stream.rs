@@ -11,6 +11,8 @@ use crate::{Error, Result};
 
 /// Literal fields take no input, so their number bounds the work that one bit can cause.
 const MOST_ABBREVIATION_FIELDS: u64 = 64;
+/// They also cost memory, so a block may yield only this many fields more than it has bits.
+const SPARE_FIELDS: usize = 1024;
 const WIDEST_FIELD: u64 = 32;
 /// Block ids are small; abbreviations for larger ones belong to blocks that are skipped anyway.
 const BLOCK_ID_LIMIT: usize = 64;
@@ -182,13 +184,16 @@ pub struct Cursor<'a> {
     inherited: &'a [Abbreviation],
     own: Vec<Abbreviation>,
     blob: &'a [u8],
+    /// How many more the abbreviations may yield.
+    fields_left: usize,
 }
 
 impl<'a> Cursor<'a> {
     pub fn open(bytes: &'a [u8], span: Span, info: &'a BlockInfo) -> Cursor<'a> {
         let inherited = info.0.get(span.id as usize).map_or(&[][..], Vec::as_slice);
         let bits = Bits { bytes, position: span.start * 8 };
-        Cursor { bits, end: span.end * 8, width: span.width, inherited, own: Vec::new(), blob: &[] }
+        let fields_left = span.end.saturating_sub(span.start) * 8 + SPARE_FIELDS;
+        Cursor { bits, end: span.end * 8, width: span.width, inherited, own: Vec::new(), blob: &[], fields_left }
     }
 
     /// The outermost blocks of a stream, which follow its four-byte magic number. Padding after them is ignored.
@@ -260,6 +265,8 @@ impl<'a> Cursor<'a> {
     fn read_abbreviated(&mut self, index: usize, record: &mut Vec<u64>) -> Result<u32> {
         let abbreviation = self.inherited.get(index).or_else(|| self.own.get(index - self.inherited.len()));
         let abbreviation = abbreviation.ok_or_else(|| malformed("a record uses an undefined abbreviation"))?;
+        let fields_left = self.fields_left.checked_sub(abbreviation.fields.len());
+        self.fields_left = fields_left.ok_or_else(|| malformed("a block has more fields than bits"))?;
         let mut bits = self.bits;
         let code = bits.field(abbreviation.code);
         record.extend(abbreviation.fields.iter().map(|&field| bits.field(field)));
@@ -364,4 +371,34 @@ impl<'a> Cursor<'a> {
 #[cold]
 fn overrun() -> Error {
     malformed("a record runs past the end of its block")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_fast_way_reads_every_length_of_number() {
+        for word in (0..2000u128).map(|seed| seed.wrapping_mul(0x9e37_79b9_7f4a_7c15_f39c_c060_5ced_c835)) {
+            let bytes = word.to_le_bytes();
+            for position in 0..8 {
+                let [mut fast, mut plain] = [Bits { bytes: &bytes, position }; 2];
+                assert_eq!((fast.variable_six(), fast.position), (plain.variable(6), plain.position));
+            }
+        }
+    }
+
+    #[test]
+    fn literal_fields_cannot_outgrow_the_input() {
+        // Each byte is a record of the first abbreviation.
+        let (bytes, none) = ([FIRST_ABBREVIATION as u8; 100], BlockInfo::default());
+        let mut cursor = Cursor::open(&bytes, Span { id: 0, width: 8, start: 0, end: bytes.len() }, &none);
+        cursor.own.push(Abbreviation {
+            code: Field::Literal(1),
+            fields: [Field::Literal(0); 63].into(),
+            tail: Tail::None,
+        });
+        let read = std::iter::from_fn(|| cursor.next(&mut Vec::new()).ok()).count();
+        assert_eq!(read, (800 + SPARE_FIELDS) / 63);
+    }
 }
