@@ -4,10 +4,15 @@
 //! [ordinary](llc_opt_core::Function::is_ordinary), has no `optnone`, and that every block can be reached when it
 //! starts, except one whose address is taken and that holds nothing but `unreachable`.
 
+pub mod alias;
 pub mod call_graph;
+pub mod capture;
 mod context;
 pub mod globals;
+pub mod memory_ssa;
 mod options;
+pub mod pointers;
+pub mod promote;
 
 pub use context::{ComponentContext, Context, ModuleContext, Shared};
 pub use options::{Level, Options, Parameters};
