@@ -21,6 +21,11 @@ macro_rules! table {
 #[rustfmt::skip]
 pub static ROWS: &[Row] = table! {
     // Peepholes
+    function("dce", "DCEPass", "", "Erases unused instructions", llc_opt_combine::dce::run);
+    function("instsimplify", "InstSimplifyPass", "", "Replaces instructions by values that exist",
+        llc_opt_combine::instsimplify::run);
+    function("lower-expect", "LowerExpectIntrinsicPass", "", "Turns llvm.expect into branch weights",
+        llc_opt_combine::lower_expect::run);
 
     // Memory and redundancy
 

@@ -8,11 +8,17 @@ pub mod alias;
 pub mod call_graph;
 pub mod capture;
 mod context;
+pub mod fold;
 pub mod globals;
+pub mod known_bits;
 pub mod memory_ssa;
 mod options;
 pub mod pointers;
+pub mod poison;
 pub mod promote;
+pub mod range;
+pub mod rules;
+pub mod simplify;
 
 pub use context::{ComponentContext, Context, ModuleContext, Shared};
 pub use options::{Level, Options, Parameters};

@@ -101,3 +101,14 @@ pub fn overloaded_types(intrinsic: Intrinsic, result: Type, parameters: &[Type])
         _ => vec![result],
     }
 }
+
+/// For an intrinsic that gives a result and whether it overflowed: its operation, and whether that is signed.
+pub fn checked_operation(intrinsic: Intrinsic) -> Option<(llc_ir::BinaryOp, bool)> {
+    use llc_ir::BinaryOp::{Add, Mul, Sub};
+    Some(match intrinsic {
+        SAddWithOverflow | UAddWithOverflow => (Add, intrinsic == SAddWithOverflow),
+        SSubWithOverflow | USubWithOverflow => (Sub, intrinsic == SSubWithOverflow),
+        SMulWithOverflow | UMulWithOverflow => (Mul, intrinsic == SMulWithOverflow),
+        _ => return None,
+    })
+}

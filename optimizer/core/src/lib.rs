@@ -13,6 +13,7 @@ mod effects;
 mod function;
 mod import;
 mod int;
+mod int_intrinsics;
 pub mod intrinsics;
 pub mod library;
 pub mod merge;
