@@ -198,6 +198,7 @@ impl Manager<'_> {
                 run(&mut llc_ir_passes::Context { module, body, target, analyses, statistics, limits, options })
             })?,
             Run::Listing(describe) => self.optimizer.listener.report(&describe(function.view(module))),
+            Run::MemoryListing(describe) => self.optimizer.listener.report(&describe(function.view(module), globals)),
             Run::Verify => function.verify(module)?,
             Run::Component(_) | Run::Module(_) | Run::RequiredModule(_) => unreachable!("it is planned so"),
         }

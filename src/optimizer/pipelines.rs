@@ -114,7 +114,7 @@ fn optimization(level: Level, options: &OptimizerOptions) -> String {
         vectorizes_blocks => "slp-vectorizer",
         "vector-combine,instcombine",
         unrolls => "loop-unroll<{speed}>",
-        "sroa,instcombine,licm,loop-sink,instsimplify,div-rem-pairs,tailcallelim,{CLEAN_UP}",
+        "sroa<preserve-cfg>,instcombine,licm,loop-sink,instsimplify,div-rem-pairs,tailcallelim,{CLEAN_UP}",
     ];
     list![
         "elim-avail-extern,rpo-function-attrs",

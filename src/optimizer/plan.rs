@@ -93,7 +93,7 @@ impl Plan {
     }
 
     pub fn changes_code(&self) -> bool {
-        self.scheduled().any(|row| !matches!(row.run, Run::Verify | Run::Listing(_)))
+        self.scheduled().any(|row| !matches!(row.run, Run::Verify | Run::Listing(_) | Run::MemoryListing(_)))
     }
 
     /// Adds the globals that the code generator's passes need.

@@ -1,6 +1,7 @@
 //! Every pass of the optimizer. Dumps, timing, bisection and `-list-passes` all follow from a row.
 
 use llc_ir::{Changed, Result};
+use llc_opt_analysis::globals::GlobalFacts;
 use llc_opt_analysis::{ComponentContext, Context, ModuleContext};
 use llc_opt_core::View;
 
@@ -15,6 +16,7 @@ macro_rules! table {
     (@component $run:expr) => { Run::Component($run) };
     (@module $run:expr) => { Run::Module($run) };
     (@required $run:expr) => { Run::RequiredModule($run) };
+    (@memory_listing $run:expr) => { Run::MemoryListing($run) };
     (@listing $run:expr) => { Run::Listing($run) };
 }
 
@@ -28,6 +30,13 @@ pub static ROWS: &[Row] = table! {
         llc_opt_combine::lower_expect::run);
 
     // Memory and redundancy
+    function("mem2reg", "PromotePass", "", "Turns stack slots into SSA values", llc_opt_memory::mem2reg::run);
+    function("sroa", "SROAPass", "modify-cfg preserve-cfg", "Splits stack slots, and turns the pieces into SSA values",
+        llc_opt_memory::sroa::run);
+    memory_listing("aa-eval|print<aa>", "AAEvaluator", "", "Lists what each two accesses have in common",
+        llc_opt_memory::listings::aliases);
+    memory_listing("print<memoryssa>", "MemorySSAPrinterPass", "", "Lists the states of memory",
+        llc_opt_memory::listings::memory_ssa);
 
     // Control flow and constants
 
@@ -64,6 +73,8 @@ pub enum Run {
     RequiredModule(fn(&mut ModuleContext)),
     /// Describes a function on standard error.
     Listing(fn(View) -> String),
+    /// One that needs to know of the module's variables.
+    MemoryListing(fn(View, &GlobalFacts) -> String),
     /// One of the code generator's passes on IR.
     Preparation(fn(&mut llc_ir_passes::Context) -> Result<Changed>),
     Verify,
@@ -97,7 +108,7 @@ impl Row {
             Run::Component(_) => "cgscc",
             Run::Loop(_) => "loop",
             Run::Function(_) | Run::Verify => "function",
-            Run::Listing(_) => "listing",
+            Run::Listing(_) | Run::MemoryListing(_) => "listing",
             Run::Preparation(_) => "codegen",
         }
     }
