@@ -39,6 +39,32 @@ pub static ROWS: &[Row] = table! {
         llc_opt_memory::listings::memory_ssa);
 
     // Control flow and constants
+    function("simplifycfg", "SimplifyCFGPass",
+        "bonus-inst-threshold= forward-switch-cond switch-range-to-icmp switch-to-arithmetic switch-to-lookup keep-loops \
+         hoist-common-insts sink-common-insts speculate-blocks simplify-cond-branch speculate-unpredictables",
+        "Removes needless blocks, and makes selects, switches and tables of branches", llc_opt_control::simplify_cfg::run);
+    function("sccp", "SCCPPass", "", "Propagates constants and ranges along the edges that can be taken",
+        llc_opt_control::constants::run);
+    module("ipsccp", "IPSCCPPass", "", "Propagates constants and ranges through calls and variables",
+        llc_opt_control::constants::module::run);
+    function("jump-threading", "JumpThreadingPass", "", "Leads edges past the branches that they decide",
+        llc_opt_control::threading::run);
+    function("correlated-propagation", "CorrelatedValuePropagationPass", "",
+        "Simplifies instructions by the conditions above them", llc_opt_control::correlated::run);
+    function("constraint-elimination", "ConstraintEliminationPass", "", "Decides comparisons from chains of others",
+        llc_opt_control::constraints::run);
+    function("adce", "ADCEPass", "", "Removes the instructions and branches that no effect depends on",
+        llc_opt_control::dead_code::run);
+    function("tailcallelim", "TailCallElimPass", "", "Marks tail calls, and makes loops of tail recursion",
+        llc_opt_control::tail_calls::run);
+    function("callsite-splitting", "CallSiteSplittingPass", "", "Copies a call for each way to it that tells of an argument",
+        llc_opt_control::call_sites::run);
+    listing("print<domtree>", "DominatorTreePrinterPass", "", "Prints the dominator tree",
+        llc_opt_control::listings::dominators);
+    listing("print<postdomtree>", "PostDominatorTreePrinterPass", "", "Prints the post-dominator tree",
+        llc_opt_control::listings::post_dominators);
+    listing("print<domfrontier>", "DominanceFrontierPrinterPass", "", "Prints the dominance frontiers",
+        llc_opt_control::listings::frontiers);
 
     // Loops
 
