@@ -108,7 +108,7 @@ impl<'a> Compilation<'a> {
             return Err(Failure::Usage("-optimize needs IR, not MIR".into()));
         }
         optimizer::command::name_processor(&mut module, options);
-        Optimizer { options, listener, job_slots }.run(module, &mut self.measurements).map(optimizer::into_module)
+        Optimizer::new(options, listener, job_slots).run(module, &mut self.measurements).map(optimizer::into_module)
     }
 
     fn compile(&mut self, module: &mut Module) -> Result<Vec<u8>, Failure> {

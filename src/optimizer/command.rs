@@ -28,7 +28,7 @@ pub fn opt_main() -> ExitCode {
     let mut input = Input { name: Tool::Opt.name().into(), bytes: Arc::default() };
     let outcome = catch_panic(|| {
         let options = Options::parse_for_optimizer(std::env::args_os().skip(1).collect()).map_err(Failure::Usage)?;
-        run(Optimizer { options: &options, listener: &MESSAGES, job_slots: &job_slots }, &mut input)
+        run(Optimizer::new(&options, &MESSAGES, &job_slots), &mut input)
     });
     let Err(failure) = outcome.flatten() else { return ExitCode::SUCCESS };
     MESSAGES.report(&failure.render(Tool::Opt, &input.name, &input.bytes));

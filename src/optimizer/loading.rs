@@ -45,8 +45,7 @@ impl Optimizer<'_> {
         measurements: &mut Measurements,
         run: impl Fn(usize, &mut Measurements) -> Result<T, Failure> + Sync,
     ) -> Result<Vec<T>, Failure> {
-        let is_watched = self.options.inspection.is_wanted();
-        let threads = if is_watched { 1 } else { workers::thread_count(self.options.threads, sizes).max(1) };
+        let threads = if self.is_serial { 1 } else { workers::thread_count(self.options.threads, sizes).max(1) };
         let (order, mut results) = (workers::schedule(sizes, threads), Vec::with_capacity(sizes.len()));
         let take = |result: Result<T, Failure>| result.map(|it| results.push(it));
         let summaries = workers::run(&Jobs { optimizer: self, run }, &order, threads, take)?;

@@ -14,6 +14,7 @@ use super::targets::Targets;
 use super::watch::{Subject, Watcher};
 use crate::failure::{Failure, catch_panic};
 use crate::reports::Measurements;
+use crate::watch::graphs;
 
 #[derive(Clone, Copy)]
 pub struct Manager<'a> {
@@ -199,6 +200,16 @@ impl Manager<'_> {
             })?,
             Run::Listing(describe) => self.optimizer.listener.report(&describe(function.view(module))),
             Run::MemoryListing(describe) => self.optimizer.listener.report(&describe(function.view(module), globals)),
+            Run::Drawing(draw) => {
+                let graph = || draw(function.view(module));
+                graphs::write_file(
+                    &options.inspection.graphs,
+                    module,
+                    function.function(),
+                    self.optimizer.listener,
+                    graph,
+                )?
+            }
             Run::Verify => function.verify(module)?,
             Run::Component(_) | Run::Module(_) | Run::RequiredModule(_) => unreachable!("it is planned so"),
         }

@@ -28,15 +28,22 @@ use crate::reports::{Listener, Measurements};
 /// What holds for a whole run.
 #[derive(Clone, Copy)]
 pub struct Optimizer<'a> {
-    pub options: &'a Options,
-    pub listener: &'a dyn Listener,
-    pub job_slots: &'a JobSlots,
+    options: &'a Options,
+    listener: &'a dyn Listener,
+    job_slots: &'a JobSlots,
+    /// Whether functions take their turns, so that what is said of them comes in order.
+    is_serial: bool,
 }
 
-impl Optimizer<'_> {
+impl<'a> Optimizer<'a> {
+    pub fn new(options: &'a Options, listener: &'a dyn Listener, job_slots: &'a JobSlots) -> Optimizer<'a> {
+        Optimizer { options, listener, job_slots, is_serial: options.inspection.is_wanted() }
+    }
+
     /// `module` has been verified, apart from its bodies.
-    pub fn run(self, mut module: Module, measurements: &mut Measurements) -> Result<Program, Failure> {
+    pub fn run(mut self, mut module: Module, measurements: &mut Measurements) -> Result<Program, Failure> {
         let plan = Plan::new(self.options, &module).map_err(Failure::Usage)?;
+        self.is_serial |= plan.has_listings();
         let targets = Targets::new(&module, self.options);
         plan.prepare(&mut module, self)?;
         let mut program = self.load(module, measurements)?;

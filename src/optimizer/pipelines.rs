@@ -50,10 +50,11 @@ fn module_simplification(level: Level, options: &OptimizerOptions) -> String {
         Oz => 5,
         _ => 225,
     };
+    let hot_calls = if is_o3 { ";hot-calls" } else { "" };
     let early =
         list!["ee-instrument", "lower-expect", "simplifycfg", "sroa", "early-cse", is_o3 => "callsite-splitting"];
     let walk = list![
-        inlines => "inline<threshold={threshold}>",
+        inlines => "inline<threshold={threshold}{hot_calls}>",
         "function({simplification})",
         "function-attrs",
         "@cgscc-optimizer-late",

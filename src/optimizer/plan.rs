@@ -18,6 +18,9 @@ const ANALYSES: &str = "aa all basic-aa block-freq branch-prob callgraph domtree
     no-op-function no-op-module opt-remark-emit postdomtree profile-summary scalar-evolution scoped-noalias-aa \
     should-not-run-function-passes target-ir target-lib-info targetir targetlibinfo tbaa verify";
 
+/// The levels run these only if their remarks are asked for.
+const ANNOTATION_PASSES: [&str; 2] = ["annotation2metadata", "annotation-remarks"];
+
 /// An index into [`Plan::passes`]. The same pass with the same parameters has one, wherever it occurs.
 pub type PassId = usize;
 
@@ -93,11 +96,19 @@ impl Plan {
     }
 
     pub fn changes_code(&self) -> bool {
-        self.scheduled().any(|row| !matches!(row.run, Run::Verify | Run::Listing(_) | Run::MemoryListing(_)))
+        self.scheduled().any(|row| !matches!(row.run, Run::Verify) && !row.is_listing())
     }
 
-    /// Adds the globals that the code generator's passes need.
+    /// Whether functions are described, which must happen in their order.
+    pub fn has_listings(&self) -> bool {
+        self.scheduled().any(Row::is_listing)
+    }
+
+    /// Marks the functions as the flags ask, and adds the globals that the code generator's passes need.
     pub fn prepare(&self, module: &mut Module, Optimizer { options, listener, .. }: Optimizer) -> Result<(), Failure> {
+        if options.optimizer.passes.keeps_library_calls {
+            llc_opt_module::stated_attributes::forbid_builtins(module);
+        }
         let runs = |name: &str| self.scheduled().any(|row| row.name() == name);
         if crate::preparation::PASSES.iter().any(|name| runs(name)) {
             let architecture = Architecture::choose(options, &module.triple)?;
@@ -163,7 +174,8 @@ impl Planner<'_> {
             let is_known = ANALYSES.split_whitespace().any(|known| known == first);
             return if is_known { Ok(()) } else { Err(format!("unknown analysis '{first}'")) };
         }
-        if matches!(name, "no-op-module" | "no-op-cgscc" | "no-op-function" | "no-op-loop") {
+        let is_unheard = self.is_built_in && ANNOTATION_PASSES.contains(&name) && !self.reports_annotations();
+        if is_unheard || matches!(name, "no-op-module" | "no-op-cgscc" | "no-op-function" | "no-op-loop") {
             return Ok(());
         }
         if unit == Unit::Module && pipelines::named(name, Level::O0, &self.options.optimizer).is_some() {
@@ -172,6 +184,10 @@ impl Planner<'_> {
             return self.add_text(&text, unit, true);
         }
         self.add_pass(element, unit)
+    }
+
+    fn reports_annotations(&self) -> bool {
+        self.options.inspection.remarks.analysis.as_ref().is_some_and(|pattern| pattern.is_match("annotation-remarks"))
     }
 
     fn add_text(&mut self, text: &str, unit: Unit, is_built_in: bool) -> Result<(), String> {

@@ -18,6 +18,7 @@ macro_rules! table {
     (@required $run:expr) => { Run::RequiredModule($run) };
     (@memory_listing $run:expr) => { Run::MemoryListing($run) };
     (@listing $run:expr) => { Run::Listing($run) };
+    (@drawing $run:expr) => { Run::Drawing($run) };
 }
 
 #[rustfmt::skip]
@@ -71,12 +72,61 @@ pub static ROWS: &[Row] = table! {
     // Vectors
 
     // Call graphs
+    component("inline", "InlinerPass", "threshold= hot-calls", "Inlines the calls that cost little",
+        llc_opt_module::inline::run);
+    component("function-attrs", "PostOrderFunctionAttrsPass", "", "Infers attributes from the code",
+        llc_opt_module::inference::run);
+    component("prune-eh", "PruneEHPass", "", "Removes the handling of exceptions that cannot occur",
+        llc_opt_module::inference::prune_exceptions);
 
     // Modules
+    required("always-inline", "AlwaysInlinerPass", "", "Inlines the calls that must be",
+        llc_opt_module::inline::run_forced);
+    module("rpo-function-attrs", "ReversePostOrderFunctionAttrsPass", "", "Infers norecurse from the callers",
+        llc_opt_module::inference::run_top_down);
+    module("inferattrs", "InferFunctionAttrsPass", "", "Gives library functions their attributes",
+        llc_opt_module::stated_attributes::describe_library);
+    required("forceattrs", "ForceFunctionAttrsPass", "", "Applies -force-attribute and -force-remove-attribute",
+        llc_opt_module::stated_attributes::force);
+    module("called-value-propagation", "CalledValuePropagationPass", "", "Finds what indirect calls can reach",
+        llc_opt_module::globals::callees::run);
+    module("globalopt", "GlobalOptPass", "", "Simplifies local variables and functions",
+        llc_opt_module::globals::run);
+    module("deadargelim", "DeadArgumentEliminationPass", "", "Removes unused parameters and results",
+        llc_opt_module::signatures::dead::run);
+    module("argpromotion", "ArgumentPromotionPass", "", "Passes values in place of pointers to them",
+        llc_opt_module::signatures::promotion::run);
+    module("elim-avail-extern", "EliminateAvailableExternallyPass", "", "Drops definitions that another module has",
+        llc_opt_module::dead_globals::drop_foreign_definitions);
+    module("globaldce", "GlobalDCEPass", "", "Removes the globals that nothing needs",
+        llc_opt_module::dead_globals::run);
+    module("constmerge", "ConstantMergePass", "", "Merges equal constants", llc_opt_module::globals::merging::run);
+    module("strip-dead-prototypes", "StripDeadPrototypesPass", "", "Removes unused declarations",
+        llc_opt_module::dead_globals::remove_prototypes);
+    required("internalize", "InternalizePass", "", "Makes all definitions but main internal",
+        llc_opt_module::linkage::internalize);
+    required("strip-debug", "StripDebugInfoPass", "", "Removes debug information", llc_opt_module::stripping::run);
+    required("instnamer", "InstructionNamerPass", "", "Names all values and blocks", llc_opt_module::names::name_all);
+    required("annotation2metadata", "Annotation2MetadataPass", "", "Marks the instructions of annotated functions",
+        llc_opt_module::annotations::attach);
+    required("annotation-remarks", "AnnotationRemarksPass", "", "Reports how many of those are left",
+        llc_opt_module::annotations::report);
+    required("barrier", "BarrierNoopPass", "", "Has all functions finish the passes before it", |_| ());
 
     // Listings
     listing("print", "PrintFunctionPass", "", "Prints each function",
         |view| llc_ir::print::function(view.module, &view));
+    listing("print<domtree>", "DominatorTreePrinterPass", "", "Prints the dominator tree",
+        llc_opt_module::listings::dominators);
+    listing("print<postdomtree>", "PostDominatorTreePrinterPass", "", "Prints the post-dominator tree",
+        llc_opt_module::listings::post_dominators);
+    listing("print<loops>", "LoopPrinterPass", "", "Prints the loops", llc_opt_module::listings::loops);
+    required("print-callgraph|print<callgraph>", "CallGraphPrinterPass", "", "Prints who calls whom",
+        llc_opt_module::listings::call_graph);
+    drawing("dot-cfg", "CFGPrinterPass", "", "Writes each function's graph to .NAME.dot",
+        |view| llc_opt_module::listings::graph(view, true));
+    drawing("dot-cfg-only", "CFGOnlyPrinterPass", "", "The same without the instructions",
+        |view| llc_opt_module::listings::graph(view, false));
 };
 
 #[derive(Clone, Copy)]
@@ -101,6 +151,8 @@ pub enum Run {
     Listing(fn(View) -> String),
     /// One that needs to know of the module's variables.
     MemoryListing(fn(View, &GlobalFacts) -> String),
+    /// Describes a function in a file for Graphviz.
+    Drawing(fn(View) -> String),
     /// One of the code generator's passes on IR.
     Preparation(fn(&mut llc_ir_passes::Context) -> Result<Changed>),
     Verify,
@@ -120,6 +172,10 @@ impl Row {
         matches!(self.run, Run::Function(_) | Run::Loop(_) | Run::Component(_) | Run::Module(_))
     }
 
+    pub fn is_listing(&self) -> bool {
+        matches!(self.run, Run::Listing(_) | Run::MemoryListing(_) | Run::Drawing(_))
+    }
+
     pub fn takes(&self, word: &str) -> bool {
         let (key, number) = word.split_once('=').map_or((word, None), |(key, number)| (key, Some(number)));
         self.parameters.split(' ').any(|known| match number {
@@ -134,7 +190,7 @@ impl Row {
             Run::Component(_) => "cgscc",
             Run::Loop(_) => "loop",
             Run::Function(_) | Run::Verify => "function",
-            Run::Listing(_) | Run::MemoryListing(_) => "listing",
+            Run::Listing(_) | Run::MemoryListing(_) | Run::Drawing(_) => "listing",
             Run::Preparation(_) => "codegen",
         }
     }

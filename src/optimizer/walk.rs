@@ -7,6 +7,8 @@ use llc_ir::{AttributeListId, GlobalId};
 use llc_opt_analysis::call_graph::{CallGraph, References};
 use llc_opt_analysis::{ComponentContext, Shared};
 use llc_opt_core::{Function, Program, debug};
+use llc_opt_module::inline::personalities;
+use rustc_hash::FxHashMap;
 
 use super::manager::{self, Manager, Parcel, Surroundings};
 use super::plan::{Pass, Step};
@@ -18,7 +20,7 @@ use crate::reports::Measurements;
 struct Component {
     #[expect(clippy::vec_box, reason = "the program keeps its functions in boxes")]
     members: Vec<Box<Function>>,
-    new_attributes: Vec<(GlobalId, AttributeListId)>,
+    new_attributes: FxHashMap<GlobalId, AttributeListId>,
 }
 
 impl Manager<'_> {
@@ -30,7 +32,10 @@ impl Manager<'_> {
         measurements: &mut Measurements,
     ) -> Result<(), Failure> {
         let (globals, mut references) = (self.global_facts(program, measurements), References::of(program));
-        for wave in CallGraph::of(program).waves() {
+        let graph = CallGraph::of(program);
+        let waves = graph.waves();
+        let borrowers = personalities::lend(&mut program.module, &graph, waves.iter().flatten());
+        for wave in waves {
             let take = |ids: Vec<GlobalId>| ids.into_iter().filter_map(|id| program.functions.take(id)).collect();
             let taken: Vec<Vec<Box<Function>>> =
                 wave.into_iter().map(take).filter(|it: &Vec<_>| !it.is_empty()).collect();
@@ -38,10 +43,9 @@ impl Manager<'_> {
             let parcels: Vec<_> = taken.into_iter().map(Parcel::new).collect();
 
             let Program { module, functions } = &*program;
-            let target_of = |function| self.targets.of(module, function);
-            let shared = Shared { module, functions, references: references.counts(), target_of: &target_of };
+            let shared = Shared { module, functions, references: references.counts() };
             let components = self.optimizer.run_jobs(&sizes, measurements, |job, measurements| {
-                let mut component = Component { members: parcels[job].open(), new_attributes: Vec::new() };
+                let mut component = Component { members: parcels[job].open(), new_attributes: FxHashMap::default() };
                 let surroundings = &mut Surroundings { module, globals: &globals, measurements };
                 self.run_on_component(steps, repeats, &mut component, &shared, surroundings).map(|()| component)
             })?;
@@ -57,6 +61,7 @@ impl Manager<'_> {
             }
             references.drop_orphans(program);
         }
+        personalities::take_back(program, &borrowers);
         program.retain_globals(|global| !references.is_dropped(global));
         Ok(())
     }

@@ -12,7 +12,7 @@ use std::path::{Path, PathBuf};
 
 pub use flags::FRAME_POINTERS;
 pub use help::{manual, optimizer_manual};
-pub use inspection::{ChangeStyle, Changes, Inspection, PassFilter, Remarks};
+pub use inspection::{ChangeStyle, Changes, Graphs, Inspection, PassFilter, Remarks};
 use llc_emit::FileType;
 pub use optimizer::{LEVELS, OptimizerOptions};
 pub use parse::{one_of, suggestion};

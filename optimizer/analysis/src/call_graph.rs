@@ -38,6 +38,11 @@ impl CallGraph {
         &self.callees[caller]
     }
 
+    /// The definitions that `function` calls, or whose address it takes.
+    pub fn mentioned(&self, function: GlobalId) -> &[GlobalId] {
+        &self.mentioned[function]
+    }
+
     /// The sets of functions that all call one another, callees first. As far as cycles allow, a function also follows
     /// those whose address it takes.
     pub fn components(&self) -> Vec<Vec<GlobalId>> {
@@ -102,6 +107,22 @@ pub fn named_by_globals(module: &Module) -> EntitySet<GlobalId> {
         }
     }
     named
+}
+
+/// Whether a definition that behaves differently may take the place of this one when the program is linked or loaded.
+pub fn is_interposable(module: &Module, global: GlobalId) -> bool {
+    let global = &module.globals[global];
+    let may_be_preempted = || module.integer_flag("SemanticInterposition").is_some_and(|flag| flag != 0);
+    global.linkage.is_interposable() || !global.is_dso_local && may_be_preempted()
+}
+
+/// Whether this very definition is the one that runs. Another copy of an inline function may be optimized differently,
+/// and so do what this one no longer does.
+pub fn is_exact(module: &Module, global: GlobalId) -> bool {
+    let definition = &module.globals[global];
+    !(definition.is_declaration_for_linker()
+        || definition.linkage.is_weak_for_linker()
+        || is_interposable(module, global))
 }
 
 /// Whether the module may do without a definition that it does not use.

@@ -3,6 +3,7 @@
 use cranelift_entity::SecondaryMap;
 use llc_ir::{AttributeListId, GlobalId, Module, Statistic, Statistics, TargetInfo};
 use llc_opt_core::{Function, Functions, Program, View};
+use rustc_hash::FxHashMap;
 
 use crate::globals::GlobalFacts;
 use crate::{Options, Parameters};
@@ -41,7 +42,6 @@ pub struct Shared<'a> {
     pub functions: &'a Functions,
     /// How many operands and initializers named each function before these components were begun.
     pub references: &'a SecondaryMap<GlobalId, u32>,
-    pub target_of: &'a (dyn Fn(GlobalId) -> Box<dyn TargetInfo> + Sync),
 }
 
 /// Functions that can all reach one another by direct calls. Their other callees are done.
@@ -49,10 +49,18 @@ pub struct ComponentContext<'a> {
     pub shared: &'a Shared<'a>,
     pub members: &'a mut [Box<Function>],
     /// Members' attributes, which the module gets when the workers next meet.
-    pub new_attributes: &'a mut Vec<(GlobalId, AttributeListId)>,
+    pub new_attributes: &'a mut FxHashMap<GlobalId, AttributeListId>,
     pub options: &'a Options,
     pub parameters: &'a Parameters,
     pub statistics: &'a mut Statistics,
+}
+
+impl ComponentContext<'_> {
+    /// Those of a member, as the passes so far have left them.
+    pub fn attributes_of(&self, member: GlobalId) -> AttributeListId {
+        let declared = || self.shared.module.globals[member].as_function().expect("it is a function").attributes;
+        self.new_attributes.get(&member).copied().unwrap_or_else(declared)
+    }
 }
 
 pub struct ModuleContext<'a> {

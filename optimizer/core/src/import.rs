@@ -6,8 +6,8 @@
 use cranelift_entity::packed_option::PackedOption;
 use cranelift_entity::{EntityRef, SecondaryMap};
 use llc_ir::{
-    AttachmentKind, Block, Body, Constant, Field, Location, LocationId, Metadata, Module, NodeId, NodeKind, Operation,
-    RecordId, Type, Value,
+    AttachmentKind, Block, Body, Constant, Cursor, Field, Location, LocationId, Metadata, Module, NodeId, NodeKind,
+    Operation, RecordId, Type, Value,
 };
 use rustc_hash::FxHashMap;
 
@@ -121,9 +121,26 @@ impl<'a> Importer<'a> {
             }
             self.bind_block(block, copy);
         }
-        let originals = || blocks.iter().flat_map(|&block| source.instructions(block));
-        originals().for_each(|original| self.copy_instruction(body, original));
-        originals().for_each(|original| self.adjust(body, original, first_block));
+        for &block in blocks {
+            let end = Cursor::End(self.block(block));
+            source.instructions(block).for_each(|original| self.copy_instruction(body, original, end));
+        }
+        let originals = blocks.iter().flat_map(|&block| source.instructions(block));
+        originals.for_each(|original| self.adjust(body, original, first_block));
+        self.adjust_records(body, first_record);
+    }
+
+    /// Puts copies of the instructions of the entry block, which has no successors, before `anchor`.
+    pub fn copy_entry_before(&mut self, body: &mut Body, anchor: Value) {
+        let (source, first_record) = (self.source, body.record_count());
+        for original in source.instructions(source.entry()) {
+            self.copy_instruction(body, original, Cursor::Before(anchor));
+            self.adjust(body, original, 0);
+        }
+        self.adjust_records(body, first_record);
+    }
+
+    fn adjust_records(&mut self, body: &mut Body, first_record: usize) {
         for id in (first_record..body.record_count()).map(RecordId::new) {
             let mut record = body.record(id).clone();
             record.operands_mut().for_each(|operand| *operand = self.value(body, *operand));
@@ -143,7 +160,7 @@ impl<'a> Importer<'a> {
     }
 
     /// Its operands are still those of the source.
-    fn copy_instruction(&mut self, body: &mut Body, original: Value) {
+    fn copy_instruction(&mut self, body: &mut Body, original: Value, cursor: Cursor) {
         let source = self.source;
         let mut site = || {
             let callee = source.callee(original);
@@ -160,7 +177,7 @@ impl<'a> Importer<'a> {
         };
         let copy =
             body.create(operation, source.ty(original), source.operands(original), source.block_operands(original));
-        body.append(self.block(source.block_of(original).expect("it is in a block")), copy);
+        crate::copies::place(body, copy, cursor);
         body.set_flags(copy, source.flags(original));
         self.bind(original, copy);
         self.copy_annotations(body, original, copy);

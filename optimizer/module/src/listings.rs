@@ -1,7 +1,120 @@
 //! Describes functions and modules for people.
 
-use llc_ir::{AttachmentKind, Field, Module};
-use llc_opt_core::Functions;
+use cranelift_entity::SecondaryMap;
+use llc_ir::graph::PostDominators;
+use llc_ir::{AttachmentKind, Block, Field, Module, Operation};
+use llc_opt_analysis::ModuleContext;
+use llc_opt_analysis::call_graph::CallGraph;
+use llc_opt_core::{Functions, View};
+
+/// Deeper levels of a tree are indented no further.
+const MAX_INDENTATION: usize = 32;
+
+/// A function as it is printed, block by block.
+struct Text(SecondaryMap<Block, (String, Vec<String>)>);
+
+impl Text {
+    fn of(view: View) -> Text {
+        let printed = llc_ir::print::function(view.module, &view);
+        let lines =
+            printed.lines().skip_while(|line| !line.starts_with("define ")).skip(1).take_while(|&line| line != "}");
+        let (mut text, mut blocks, mut current) = (Text(SecondaryMap::new()), view.blocks(), None);
+        for line in lines.filter(|line| !line.is_empty()) {
+            let label = line.strip_suffix(':').filter(|_| !line.starts_with(' '));
+            // An entry block without a name has no label.
+            if label.is_some() || current.is_none() {
+                current = blocks.next().inspect(|&block| text.0[block].0 = format!("%{}", label.unwrap_or("entry")));
+            }
+            current.filter(|_| label.is_none()).into_iter().for_each(|block| text.0[block].1.push(line.to_owned()));
+        }
+        text
+    }
+
+    fn name(&self, block: Block) -> &str {
+        &self.0[block].0
+    }
+}
+
+fn name_of(view: View<'_>) -> std::borrow::Cow<'_, str> {
+    view.module.globals[view.function()].display_name()
+}
+
+fn indentation(depth: usize) -> String {
+    "  ".repeat(depth.min(MAX_INDENTATION))
+}
+
+fn tree(view: View, title: &str, preorder: &[Block], depth: impl Fn(Block) -> u32) -> String {
+    let text = Text::of(view);
+    let line = |&block: &Block| {
+        format!("{}[{}] {}\n", indentation(depth(block) as usize + 1), depth(block) + 1, text.name(block))
+    };
+    format!("{title} for function: {}\n{}", name_of(view), preorder.iter().map(line).collect::<String>())
+}
+
+pub fn dominators(view: View) -> String {
+    let dominators = view.dominators();
+    tree(view, "DominatorTree", dominators.preorder(), |block| dominators.depth(block))
+}
+
+pub fn post_dominators(view: View) -> String {
+    let dominators = PostDominators::of(&view.cfg());
+    tree(view, "PostDominatorTree", dominators.preorder(), |block| dominators.depth(block))
+}
+
+pub fn loops(view: View) -> String {
+    let (text, loops, mut out) =
+        (Text::of(view), view.loops(), format!("Loop info for function '{}':\n", name_of(view)));
+    let mut pending: Vec<_> = loops.iter().rev().filter(|&it| loops.parent(it).is_none()).collect();
+    while let Some(this) = pending.pop() {
+        let (header, depth) = (loops.header(this), loops.depth(loops.header(this)) as usize);
+        let describe = |&block: &Block| {
+            let is_exiting = view.successors(block).iter().any(|&to| !loops.contains(this, to));
+            let roles = [
+                (block == header, "<header>"),
+                (view.successors(block).contains(&header), "<latch>"),
+                (is_exiting, "<exiting>"),
+            ];
+            roles.iter().filter(|role| role.0).fold(text.name(block).to_owned(), |name, role| name + role.1)
+        };
+        let blocks: Vec<String> = loops.blocks(this).iter().map(describe).collect();
+        out += &format!("{}Loop at depth {depth} containing: {}\n", indentation(2 * depth - 2), blocks.join(","));
+        pending.extend(loops.children(this).iter().rev());
+    }
+    out
+}
+
+/// Callees first.
+pub fn call_graph(ModuleContext { program, report, .. }: &mut ModuleContext) {
+    let (graph, name) = (CallGraph::of(program), |function| program.module.globals[function].display_name());
+    for function in graph.components().concat() {
+        let calls = graph.callees(function).iter().map(|&callee| format!("  calls function '{}'\n", name(callee)));
+        report(&format!("Call graph node for function: '{}'\n{}", name(function), calls.collect::<String>()));
+    }
+}
+
+/// The control-flow graph, for Graphviz.
+pub fn graph(view: View, shows_code: bool) -> String {
+    let escaped = |text: &str| {
+        text.replace('\\', "\\\\").replace('"', "\\\"").replace('&', "&amp;").replace(char::is_control, " ")
+    };
+    let (text, title) = (Text::of(view), escaped(&format!("CFG for '{}' function", name_of(view))));
+    let mut out = format!("digraph \"{title}\" {{\n  label=\"{title}\";\n  node [shape=box, fontname=monospace];\n");
+    for block in view.blocks() {
+        let (name, code) = &text.0[block];
+        let lines = std::iter::once(name).chain(code.iter().filter(|_| shows_code));
+        out += &format!("  {block} [label=\"{}\"];\n", lines.map(|line| escaped(line) + "\\l").collect::<String>());
+        for (index, successor) in view.successors(block).iter().enumerate() {
+            let style = match (view.operation(view.terminator(block)), index) {
+                (Operation::Branch, 0) => " [label=T]",
+                (Operation::Branch, _) => " [label=F]",
+                (Operation::Invoke(_), 1) => " [style=dashed]",
+                _ => "",
+            };
+            out += &format!("  {block} -> {successor}{style};\n");
+        }
+    }
+    out + "}\n"
+}
 
 /// The qualified source name of each function that has debug information, a line each.
 pub fn breakpoints(module: &Module, functions: &Functions) -> String {

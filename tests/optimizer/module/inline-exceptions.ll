@@ -1,0 +1,64 @@
+; RUN: -passes=inline
+; RUN: -passes=always-inline
+
+@inner_type = external global ptr
+@outer_type = external global ptr
+declare void @throws()
+declare void @quiet() nounwind
+declare i32 @personality(...)
+declare i32 @other_personality(...)
+
+define internal void @cleans_up() alwaysinline personality ptr @personality {
+  call void @quiet()
+  call void @throws()
+  invoke void @throws() to label %done unwind label %inner
+inner:
+  %exception = landingpad { ptr, i32 } cleanup catch ptr @inner_type
+  resume { ptr, i32 } %exception
+done:
+  ret void
+}
+
+; CHECK-LABEL: define i32 @catches(
+; CHECK: call void @quiet()
+; CHECK-NEXT: invoke void @throws()
+; CHECK: unwind label %outer
+; CHECK: %exception = landingpad
+; CHECK: cleanup
+; CHECK: catch ptr @inner_type
+; CHECK: catch ptr @outer_type
+; CHECK-NOT: resume
+; CHECK: phi { ptr, i32 } [ %caught, %outer ], [ %exception, %inner ]
+; CHECK: phi i32 [ %step, %outer ], [ 2, %inner ]
+define i32 @catches() personality ptr @personality {
+first:
+  invoke void @throws() to label %second unwind label %outer
+second:
+  invoke void @cleans_up() to label %done unwind label %outer
+outer:
+  %step = phi i32 [ 1, %first ], [ 2, %second ]
+  %caught = landingpad { ptr, i32 } catch ptr @outer_type
+  ret i32 %step
+done:
+  ret i32 0
+}
+
+; CHECK-LABEL: define void @gains_personality() personality ptr @personality
+; CHECK: resume
+define void @gains_personality() {
+  call void @cleans_up()
+  ret void
+}
+
+; CHECK-LABEL: define void @disagrees(
+; CHECK-NEXT: call void @cleans_up()
+define void @disagrees() personality ptr @other_personality {
+  call void @cleans_up()
+  ret void
+}
+
+; CHECK-LABEL: define void @needs_none() {
+define void @needs_none() {
+  call void @cleans_up() noinline
+  ret void
+}
