@@ -25,6 +25,8 @@ macro_rules! table {
 pub static ROWS: &[Row] = table! {
     // Peepholes
     function("dce", "DCEPass", "", "Erases unused instructions", llc_opt_combine::dce::run);
+    function("instcombine", "InstCombinePass", "", "Rewrites instructions into cheaper, canonical ones",
+        llc_opt_combine::instcombine::run);
     function("instsimplify", "InstSimplifyPass", "", "Replaces instructions by values that exist",
         llc_opt_combine::instsimplify::run);
     function("lower-expect", "LowerExpectIntrinsicPass", "", "Turns llvm.expect into branch weights",
