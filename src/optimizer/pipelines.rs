@@ -86,7 +86,7 @@ fn simplification(level: Level, options: &OptimizerOptions) -> String {
         is_full => "tailcallelim",
         "{CLEAN_UP},reassociate",
         is_full => "constraint-elimination",
-        "loop-instsimplify,loop-simplifycfg,licm<no-allowspeculation>,loop-rotate<{duplication}>,licm",
+        "licm<no-allowspeculation>,loop-rotate<{duplication}>,licm",
         "simple-loop-unswitch<{unswitching}>,{CLEAN_UP},instcombine",
         "loop-idiom,indvars,@late-loop-optimizations,loop-deletion",
         unrolls => "loop-unroll-full<{speed}>",

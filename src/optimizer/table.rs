@@ -70,6 +70,33 @@ pub static ROWS: &[Row] = table! {
         llc_opt_control::listings::frontiers);
 
     // Loops
+    function("loop-simplify", "LoopSimplifyPass", "", "Gives loops a preheader, one latch and exits of their own",
+        llc_opt_loops::forms::simplify);
+    function("lcssa", "LCSSAPass", "", "Makes values leave their loops through phis", llc_opt_loops::forms::close);
+    loop_pass("loop-instsimplify", "LoopInstSimplifyPass", "", "Simplifies the instructions of loops",
+        llc_opt_loops::simplify::instructions);
+    loop_pass("loop-simplifycfg", "LoopSimplifyCFGPass", "", "Folds constant branches and merges blocks in loops",
+        llc_opt_loops::simplify::control_flow);
+    loop_pass("loop-rotate", "LoopRotatePass", "header-duplication", "Moves the test of a loop to its bottom",
+        llc_opt_loops::rotate::run);
+    loop_pass("licm", "LICMPass", "allowspeculation", "Hoists and sinks code out of loops, and keeps memory in registers",
+        llc_opt_loops::licm::run);
+    loop_pass("simple-loop-unswitch|loop-unswitch", "SimpleLoopUnswitchPass", "trivial nontrivial",
+        "Moves invariant branches ahead of loops", llc_opt_loops::unswitch::run);
+    loop_pass("loop-idiom", "LoopIdiomRecognizePass", "", "Turns loops into memset, memcpy and memmove",
+        llc_opt_loops::idiom::run);
+    loop_pass("indvars", "IndVarSimplifyPass", "", "Widens and simplifies induction variables and exit tests",
+        llc_opt_loops::indvars::run);
+    loop_pass("loop-deletion", "LoopDeletionPass", "", "Deletes loops without an effect", llc_opt_loops::deletion::run);
+    loop_pass("loop-unroll-full", "LoopFullUnrollPass", "O1 O2 O3", "Unrolls loops of small constant counts, and peels",
+        llc_opt_loops::unroll::run_full);
+    loop_pass("loop-unroll", "LoopUnrollPass", "O1 O2 O3 partial peeling runtime upperbound full-unroll-max=",
+        "Unrolls loops, fully or by a factor", llc_opt_loops::unroll::run);
+    function("loop-sink", "LoopSinkPass", "", "Moves code into the cold blocks of loops, by a profile",
+        llc_opt_loops::sink::run);
+    listing("print<loops>", "LoopPrinterPass", "", "Prints the loops", llc_opt_loops::listings::loops);
+    listing("print<scalar-evolution>", "ScalarEvolutionPrinterPass", "", "Prints expressions and the counts of loops",
+        llc_opt_loops::listings::evolution);
 
     // Vectors
 
