@@ -110,6 +110,12 @@ pub static FLAGS: &[Group<Options>] = &[
         switch("enable-block-placement-stats", "Count the taken branches too",
             |o, on| o.enabled_passes.extend(on.then(|| "block-placement-stats".into()))),
     ] },
+    Group { heading: "The levels of -optimize", prominence: Rare, flags: &[
+        switch("disable-inlining", "A level inlines only what must be", |o, on| o.optimizer.inlines_nothing = on),
+        switch("disable-loop-unrolling", "It does not unroll", |o, on| o.optimizer.unrolls_nothing = on),
+        switch("disable-loop-vectorization", "It vectorizes no loops", |o, on| o.optimizer.vectorizes_no_loops = on),
+        switch("disable-slp-vectorization", "It vectorizes no blocks", |o, on| o.optimizer.vectorizes_no_blocks = on),
+    ] },
     Group { heading: "Looking inside", prominence: Common, flags: &[
         value("print-before", "PASS,...", "Dump before these",
             Text(|o, text| list(&mut o.inspection.print_before.names, text))),

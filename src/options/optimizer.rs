@@ -136,7 +136,8 @@ pub static OPTIMIZER_FLAGS: LazyLock<Vec<Group<Options>>> = LazyLock::new(|| vec
         switch("q|quiet", "Do not warn of the terminal", |o, on| o.optimizer.is_quiet = on),
         switch("strip-debug", "Remove debug information first", |o, on| o.optimizer.strips_debug = on),
     ]),
-    group("Passes", Common, "list-passes opt-bisect-limit", vec![
+    group("Passes", Common, "disable-inlining disable-loop-unrolling disable-loop-vectorization \
+        disable-slp-vectorization list-passes opt-bisect-limit", vec![
         level!("O0", "Only inline what must be"),
         level!("O1", "Optimize quickly"),
         level!("O2", "Optimize"),
@@ -147,10 +148,6 @@ pub static OPTIMIZER_FLAGS: LazyLock<Vec<Group<Options>>> = LazyLock::new(|| vec
             Text(|o, text| o.optimizer.set_pipeline(text))),
         switch("print-pipeline-passes", "Show the pipeline, and run nothing", |o, on| o.optimizer.prints_pipeline = on),
         switch("verify-each", "Check the IR after every pass", |o, on| o.optimizer.verifies_each = on),
-        switch("disable-inlining", "A level inlines only what must be", |o, on| o.optimizer.inlines_nothing = on),
-        switch("disable-loop-unrolling", "It does not unroll", |o, on| o.optimizer.unrolls_nothing = on),
-        switch("disable-loop-vectorization", "It vectorizes no loops", |o, on| o.optimizer.vectorizes_no_loops = on),
-        switch("disable-slp-vectorization", "It vectorizes no blocks", |o, on| o.optimizer.vectorizes_no_blocks = on),
         switch("disable-simplify-libcalls", "Assume nothing of library functions",
             |o, on| o.optimizer.passes.keeps_library_calls = on),
     ]),

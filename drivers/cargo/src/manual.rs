@@ -19,6 +19,7 @@ const DESCRIPTION: &[&str] = &[
 
 const ENVIRONMENT: &[(&str, &str)] = &[
     ("LLC_RS", "The compiler (default: the llc-rs beside cargo-llc)"),
+    ("LLC_OPTIMIZER", "With the value opt-rs, llc-rs optimizes too, in place of rustc's LLVM"),
     ("CARGO_LLC_FLAGS", "More flags for llc-rs, separated by spaces"),
     ("CARGO_LLC_CACHE_DIR", "Where objects are cached (default: ~/.cache/cargo-llc)"),
     ("CARGO_LLC_CACHE_SIZE", "The bound of the cache, in bytes or with K, M or G; 0 turns it off (default: 2G)"),

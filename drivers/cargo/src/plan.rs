@@ -43,14 +43,29 @@ impl Plan {
         if splits_debug_information(options) {
             overrides.push("-Csplit-debuginfo=off".into());
         }
-        Ok(Plan {
+        let plan = Plan {
             defaults: optimizer_flags(options),
             overrides,
             llc_flags: llc_flags(options, user_flags),
             linker: linker(options).into(),
             rlib_keeps_bitcode: may_join_lto(options),
             notes: notes(options),
-        })
+        };
+        if llc_driver::uses_own_optimizer()? { plan.with_own_optimizer(options) } else { Ok(plan) }
+    }
+
+    /// rustc runs none of LLVM's passes but those that instrument, and llc-rs runs ours before it generates code.
+    fn with_own_optimizer(mut self, options: &RustcOptions) -> Result<Plan> {
+        if let Some(key) = ["profile-generate", "profile-use"].into_iter().find(|key| options.codegen(key).is_some()) {
+            return Err(format!("-C{key} needs LLVM's passes; unset LLC_OPTIMIZER"));
+        }
+        self.defaults.retain(|flag| flag.starts_with("-Ccodegen-units"));
+        self.overrides.push("-Cno-prepopulate-passes".into());
+        let omitted =
+            vectorizers(options).into_iter().zip(["-disable-loop-vectorization", "-disable-slp-vectorization"]);
+        let omitted = omitted.filter(|(runs, _)| !runs).map(|(_, flag)| flag.to_owned());
+        self.llc_flags.splice(..0, [format!("-optimize=O{}", level(options))].into_iter().chain(omitted));
+        Ok(self)
     }
 }
 
@@ -80,10 +95,11 @@ fn optimizer_flags(options: &RustcOptions) -> Vec<String> {
     }
     let mut flags = vec!["-Cno-prepopulate-passes".to_owned(), format!("-Cpasses=default<O{level}>")];
     // A pipeline that is given by name has its own ideas of when to vectorize.
-    if is_on("no-vectorize-loops") || !matches!(level, "2" | "3") {
+    let [vectorizes_loops, vectorizes_blocks] = vectorizers(options);
+    if !vectorizes_loops {
         flags.push("-Cllvm-args=-vectorize-loops=false".into());
     }
-    if is_on("no-vectorize-slp") || level != "3" {
+    if !vectorizes_blocks {
         flags.push("-Cllvm-args=-vectorize-slp=false".into());
     }
     // One unit makes up for the inlining across units. llc-rs still spreads its functions over the cores.
@@ -91,6 +107,12 @@ fn optimizer_flags(options: &RustcOptions) -> Vec<String> {
         flags.push("-Ccodegen-units=1".into());
     }
     flags
+}
+
+/// Whether rustc would vectorize loops, and blocks.
+fn vectorizers(options: &RustcOptions) -> [bool; 2] {
+    let (level, is_on) = (level(options), |key| options.switch(key) == Some(true));
+    [!is_on("no-vectorize-loops") && matches!(level, "2" | "3"), !is_on("no-vectorize-slp") && level == "3"]
 }
 
 fn level(options: &RustcOptions) -> &str {

@@ -76,8 +76,8 @@ impl Setup {
             "rustc-wrapper": self.rustc_wrapper.as_ref().map(text),
             "rustdoc": self.rustdoc.as_ref().map(text),
         });
-        let fingerprint =
-            hash_file(&own_executable()?)?.update(digest.as_bytes()).update(self.flags.as_bytes()).finalize();
+        let settings = format!("{digest} {} {}", llc_driver::uses_own_optimizer()?, self.flags);
+        let fingerprint = hash_file(&own_executable()?)?.update(settings.as_bytes()).finalize();
         cargo.env(SETUP_VARIABLE, fields.to_string()).env(FINGERPRINT_VARIABLE, &fingerprint.to_hex()[..32]);
         Ok(())
     }

@@ -182,7 +182,7 @@ pub fn link_time_refusal() -> String {
     refusal("-flto", LINK_TIME)
 }
 
-fn refusal(typed: &str, reason: &str) -> String {
+pub fn refusal(typed: &str, reason: &str) -> String {
     format!("llc-rs cannot honour '{}': {reason}", typed.replace('|', "' or '"))
 }
 

@@ -12,6 +12,7 @@ mod flags;
 mod frontend;
 mod manual;
 mod name;
+mod optimizer;
 mod plan;
 mod rewrite;
 mod signals;
@@ -102,10 +103,9 @@ fn identity() -> Result<String, String> {
         let file = fs::metadata(&program).map_err(|error| format!("cannot read '{}': {error}", program.display()))?;
         Ok(format!("{} {} {}.{:09}\n", program.display(), file.len(), file.mtime(), file.mtime_nsec()))
     };
-    [llc_driver::own_executable()?, clang::find()?, llc_driver::find_tool("llc-rs")?]
-        .into_iter()
-        .map(describe)
-        .collect()
+    let programs = [llc_driver::own_executable()?, clang::find()?, llc_driver::find_tool("llc-rs")?];
+    let optimizer = llc_driver::uses_own_optimizer()?.then(|| Ok("opt-rs\n".into()));
+    programs.into_iter().map(describe).chain(optimizer).collect()
 }
 
 fn print(text: &str) -> Result<u8, String> {

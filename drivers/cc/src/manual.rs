@@ -15,6 +15,7 @@ const DESCRIPTION: &[&str] = &[
 
 const ENVIRONMENT: &[(&str, &str)] = &[
     ("LLC_CLANG", "The clang to run (default: the first of clang-22 to clang-14 and clang)"),
+    ("LLC_OPTIMIZER", "With the value opt-rs, llc-rs optimizes too, in place of clang"),
     ("LLC_RS", "The llc-rs to run (default: the one beside this program)"),
 ];
 

@@ -83,6 +83,9 @@ pub fn rewrite(job: &Job, index: usize, context: &Context) -> Result<Step, Strin
             }
         }
     }
+    if llc_driver::uses_own_optimizer()? {
+        crate::optimizer::take_over(&original, &mut for_clang, &mut for_llc)?;
+    }
     for_clang.extend(context.adds_colour.then(|| "-fcolor-diagnostics".into()));
     for_clang.extend([WRITE_BITCODE.into(), "-o".into(), ir.clone().into()]);
     for_llc.extend(["-o".into(), original.value("-o").ok_or("clang's plan names no output")?.into()]);

@@ -30,6 +30,15 @@ pub fn find_tool(name: &str) -> Result<PathBuf, String> {
     }
 }
 
+/// Whether `LLC_OPTIMIZER` asks that llc-rs optimize too, in place of the front end's LLVM.
+pub fn uses_own_optimizer() -> Result<bool, String> {
+    match env::var_os("LLC_OPTIMIZER").unwrap_or_default() {
+        choice if choice == "opt-rs" => Ok(true),
+        choice if choice.is_empty() || choice == "llvm" => Ok(false),
+        choice => Err(format!("LLC_OPTIMIZER is '{}', and may be 'llvm' or 'opt-rs'", choice.display())),
+    }
+}
+
 /// The running executable, with symbolic links resolved.
 pub fn own_executable() -> Result<PathBuf, String> {
     env::current_exe()
