@@ -23,6 +23,14 @@ impl Targets {
 
     pub fn of(&self, module: &Module, function: GlobalId) -> Box<dyn TargetInfo> {
         let Some(architecture) = self.architecture else { return Box::new(UnknownTarget) };
+        (architecture.target_info)(self.features(architecture, module, function))
+    }
+
+    pub fn feature_names(&self, module: &Module, function: GlobalId) -> Vec<&'static str> {
+        self.architecture.map_or(Vec::new(), |it| it.features.names_of(self.features(it, module, function)))
+    }
+
+    fn features(&self, architecture: &Architecture, module: &Module, function: GlobalId) -> Features {
         let attributes = module.globals[function].as_function().map_or(AttributeListId::EMPTY, |it| it.attributes);
         let [cpu, list] = ["target-cpu", "target-features"]
             .map(|key| module.attributes[attributes].function.string(key).unwrap_or_default().to_owned());
@@ -31,7 +39,7 @@ impl Targets {
             architecture.features.resolve(cpu, list).map(|(features, _)| features).unwrap_or_default()
         };
         let mut known = self.features.lock().unwrap_or_else(PoisonError::into_inner);
-        (architecture.target_info)(*known.entry((cpu, list)).or_insert_with_key(resolve))
+        *known.entry((cpu, list)).or_insert_with_key(resolve)
     }
 }
 

@@ -43,7 +43,8 @@ impl Manager<'_> {
             let parcels: Vec<_> = taken.into_iter().map(Parcel::new).collect();
 
             let Program { module, functions } = &*program;
-            let shared = Shared { module, functions, references: references.counts() };
+            let features_of = |function| self.targets.feature_names(module, function);
+            let shared = Shared { features_of: &features_of, module, functions, references: references.counts() };
             let components = self.optimizer.run_jobs(&sizes, measurements, |job, measurements| {
                 let mut component = Component { members: parcels[job].open(), new_attributes: FxHashMap::default() };
                 let surroundings = &mut Surroundings { module, globals: &globals, measurements };

@@ -42,6 +42,8 @@ pub struct Shared<'a> {
     pub functions: &'a Functions,
     /// How many operands and initializers named each function before these components were begun.
     pub references: &'a SecondaryMap<GlobalId, u32>,
+    /// Those extensions of a function's machine that the code generator knows, the implied ones too.
+    pub features_of: &'a (dyn Fn(GlobalId) -> Vec<&'static str> + Sync),
 }
 
 /// Functions that can all reach one another by direct calls. Their other callees are done.

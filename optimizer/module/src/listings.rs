@@ -20,12 +20,11 @@ impl Text {
             printed.lines().skip_while(|line| !line.starts_with("define ")).skip(1).take_while(|&line| line != "}");
         let (mut text, mut blocks, mut current) = (Text(SecondaryMap::new()), view.blocks(), None);
         for line in lines.filter(|line| !line.is_empty()) {
-            let label = line.strip_suffix(':').filter(|_| !line.starts_with(' '));
-            // An entry block without a name has no label.
-            if label.is_some() || current.is_none() {
-                current = blocks.next().inspect(|&block| text.0[block].0 = format!("%{}", label.unwrap_or("entry")));
+            match (line.strip_suffix(':').filter(|_| !line.starts_with(' ')), current) {
+                (Some(label), _) => current = blocks.next().inspect(|&block| text.0[block].0 = format!("%{label}")),
+                (None, Some(block)) => text.0[block].1.push(line.to_owned()),
+                (None, None) => {}
             }
-            current.filter(|_| label.is_none()).into_iter().for_each(|block| text.0[block].1.push(line.to_owned()));
         }
         text
     }

@@ -1,4 +1,4 @@
-; RUN: -passes=inline
+; RUN: -passes=inline -mtriple=x86_64
 
 declare void @use(ptr)
 declare void @work(i32)
@@ -163,8 +163,8 @@ define void @protected() sspstrong {
 
 ; CHECK-LABEL: define void @has_more_features() [[MERGED:#[0-9]+]]
 ; CHECK-NEXT: ret void
-; CHECK: attributes [[MERGED]] = { sspstrong "target-features"="+avx,+avx2" }
-define void @has_more_features() ssp "target-features"="+avx,+avx2" {
+; CHECK: attributes [[MERGED]] = { sspstrong "target-features"="+avx2" }
+define void @has_more_features() ssp "target-features"="+avx2" {
   call void @needs_avx()
   call void @protected()
   ret void

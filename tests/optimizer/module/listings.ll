@@ -10,7 +10,7 @@
 ; CHECK-NEXT: [2] %body
 ; CHECK-NEXT: [3] %done
 ; CHECK-NEXT: DominatorTree for function: named
-; CHECK-NEXT: [1] %entry
+; CHECK-NEXT: [1] %1
 
 ; RUN: opt-rs %s -analyze -postdomtree -loops -callgraph
 ; CHECK: [1] %done

@@ -2,14 +2,14 @@
 
 use llc_ir::AttributeKind::{self, *};
 use llc_ir::{Attribute, AttributeListId, AttributeSet, Module};
+use llc_opt_analysis::Shared;
 use llc_opt_core::attributes::{self, SetEdits};
 use rustc_hash::FxHashMap;
 
 use super::Site;
 
-/// What changes the meaning of the code, or how it is instrumented.
+/// How the code is instrumented.
 const SHARED: &[AttributeKind] = &[
-    StrictFp,
     SafeStack,
     ShadowCallStack,
     NoProfile,
@@ -45,24 +45,27 @@ fn strings(set: &AttributeSet) -> &[Attribute] {
     &set.as_slice()[set.as_slice().partition_point(|attribute| matches!(attribute, Attribute::Known(..)))..]
 }
 
-/// `None` unless the caller's machine can run the callee's code. Otherwise, whether the two have the same features.
-pub fn compare_machines(Site { caller, callee, .. }: Site) -> Option<bool> {
+/// Whether the two functions are compiled alike, and the caller's machine can run the callee's code.
+pub fn are_compatible(Site { caller, callee, .. }: Site, shared: &Shared) -> bool {
     let (ours, theirs) = (&caller.attributes().function, &callee.attributes().function);
-    let is_forced = theirs.has(AlwaysInline);
-    SHARED.iter().all(|&kind| ours.has(kind) == theirs.has(kind) || is_forced && kind != StrictFp).then_some(())?;
-    if strings(ours) == strings(theirs) {
-        return Some(true);
-    }
     let agrees = |key| ours.string(key) == theirs.string(key);
-    let has_processor = matches!(theirs.string("target-cpu"), None | Some("" | "generic" | "x86-64"));
-    (SHARED_STRINGS.iter().copied().all(agrees) && (has_processor || agrees("target-cpu"))).then_some(())?;
-    if agrees("target-features") {
-        return Some(agrees("target-cpu"));
-    }
-    let (given, needed) = (features(ours), features(theirs));
-    let has_all = needed.iter().all(|(name, &is_on)| !is_on || given.get(name) == Some(&true));
-    let lacks_none = given.iter().all(|(name, &is_on)| is_on || needed.get(name) == Some(&false));
-    (has_all && lacks_none).then_some(false)
+    let has_processor =
+        || matches!(theirs.string("target-cpu"), None | Some("" | "generic" | "x86-64")) || agrees("target-cpu");
+    let has_features = || {
+        let (given, needed, implied) = (features(ours), features(theirs), (shared.features_of)(caller.function()));
+        needed.iter().all(|(name, &is_on)| !is_on || given.get(name) == Some(&true) || implied.contains(name))
+            && given.iter().all(|(name, &is_on)| is_on || needed.get(name) == Some(&false))
+    };
+    let strings_agree = || {
+        SHARED_STRINGS.iter().copied().all(agrees) && has_processor() && (agrees("target-features") || has_features())
+    };
+    SHARED.iter().all(|&kind| ours.has(kind) == theirs.has(kind))
+        && (strings(ours) == strings(theirs) || strings_agree())
+}
+
+pub fn have_same_machine(Site { caller, callee, .. }: Site) -> bool {
+    let (ours, theirs) = (&caller.attributes().function, &callee.attributes().function);
+    ["target-cpu", "target-features"].iter().all(|key| ours.string(key) == theirs.string(key))
 }
 
 /// Whether each feature that is named is on.

@@ -6,9 +6,9 @@ use llc_opt_analysis::call_graph::is_discardable;
 use llc_opt_analysis::{ComponentContext, Shared};
 use rustc_hash::FxHashMap;
 
-use super::Site;
 use super::cost::{self, Budget};
 use super::forecast::Forecast;
+use super::{Site, attributes};
 
 const DEFAULT_THRESHOLD: i32 = 225;
 const SMALL_THRESHOLD: i32 = 50;
@@ -57,7 +57,7 @@ impl<'a> Judge<'a> {
             // Within a cycle, each copy brings more calls of the same kind.
             budget.threshold >>= path.filter(|function| self.members.contains_key(function)).count();
         }
-        cost::estimate(site, budget)
+        cost::estimate(site, budget).filter(|_| attributes::are_compatible(site, self.shared))
     }
 
     fn budget(&self, site @ Site { caller, call, callee }: Site, frequency: f32) -> Budget {

@@ -44,16 +44,17 @@ pub fn can_copy(site: Site, forecast: &Forecast) -> bool {
     let mut parameters = lists.iter().flat_map(|list| &list.parameters);
     let is_agreed =
         |index| caller.argument_attributes(call, index).map(|set| set.ty(ByVal)).windows(2).all(|it| it[0] == it[1]);
-    let Some(has_same_features) = attributes::compare_machines(site) else { return false };
     let can_move = |instruction| match callee.operation(instruction) {
         Operation::LandingPad { .. } | Operation::Resume => ours.personality == theirs.personality,
         Operation::IndirectBr => false,
         Operation::Call(_) | Operation::Invoke(_) | Operation::CallBr(_) => {
-            can_move_call(site, instruction) && (has_same_features || !passes_vectors(callee, instruction))
+            can_move_call(site, instruction)
+                && (!passes_vectors(callee, instruction) || attributes::have_same_machine(site))
         }
         _ => true,
     };
-    (theirs.gc.is_none() || theirs.gc == ours.gc)
+    caller.attributes().function.has(StrictFp) == callee.attributes().function.has(StrictFp)
+        && (theirs.gc.is_none() || theirs.gc == ours.gc)
         && !parameters.any(|set| set.has_any(&[InAlloca, Preallocated, SwiftError]))
         && callee.arguments().all(|argument| is_agreed(argument.as_u32() as usize))
         && callee.blocks().all(|block| callee.label(block).is_none())
