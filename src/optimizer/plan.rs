@@ -152,6 +152,9 @@ fn unit_of(first: &Element) -> Unit {
 }
 
 fn row_named(name: &str) -> Result<Row, String> {
+    if name.starts_with("coro-") {
+        return Err(format!("'{name}' is a pass for coroutines, which are not supported"));
+    }
     table::find(name).ok_or_else(|| {
         format!("unknown pass name '{name}'.{}", suggestion(name, table::rows().map(|row| row.name()), ""))
     })
