@@ -36,6 +36,14 @@ pub static ROWS: &[Row] = table! {
     function("mem2reg", "PromotePass", "", "Turns stack slots into SSA values", llc_opt_memory::mem2reg::run);
     function("sroa", "SROAPass", "modify-cfg preserve-cfg", "Splits stack slots, and turns the pieces into SSA values",
         llc_opt_memory::sroa::run);
+    function("early-cse", "EarlyCSEPass", "memssa", "Reuses values and loads along the dominator tree",
+        llc_opt_memory::early_cse::run);
+    function("gvn", "GVNPass", "pre load-pre", "Removes values and loads that are redundant on some or all paths",
+        llc_opt_memory::gvn::run);
+    function("dse", "DSEPass", "", "Removes stores that are never read or change nothing", llc_opt_memory::dse::run);
+    function("memcpyopt", "MemCpyOptPass", "", "Removes and shortens chains of copies", llc_opt_memory::memcpyopt::run);
+    function("mldst-motion", "MergedLoadStoreMotionPass", "", "Joins the stores of two branches behind them",
+        llc_opt_memory::store_motion::run);
     memory_listing("aa-eval|print<aa>", "AAEvaluator", "", "Lists what each two accesses have in common",
         llc_opt_memory::listings::aliases);
     memory_listing("print<memoryssa>", "MemorySSAPrinterPass", "", "Lists the states of memory",

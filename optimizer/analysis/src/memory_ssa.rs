@@ -31,8 +31,8 @@ pub enum Definition {
 
 pub struct MemorySsa {
     definitions: PrimaryMap<State, Definition>,
-    /// For each instruction that touches memory.
-    before: SecondaryMap<Value, PackedOption<State>>,
+    /// What each write defines, and what each other access reads.
+    of_access: SecondaryMap<Value, PackedOption<State>>,
     at_end: SecondaryMap<Block, PackedOption<State>>,
     /// The number of the search that last came to each state.
     visits: Vec<u32>,
@@ -60,7 +60,7 @@ impl MemorySsa {
     /// A block gets a phi if its predecessors disagree, or if it starts a cycle.
     pub fn of(view: View, limit: usize) -> MemorySsa {
         let (cfg, mut definitions) = (view.cfg(), PrimaryMap::new());
-        let mut before = SecondaryMap::with_capacity(view.value_count());
+        let mut of_access = SecondaryMap::with_capacity(view.value_count());
         let mut at_end = SecondaryMap::<Block, PackedOption<State>>::with_capacity(view.block_count());
         definitions.push(Definition::Entry);
         for &block in cfg.reverse_post_order() {
@@ -70,17 +70,17 @@ impl MemorySsa {
             let mut state = common.unwrap_or_else(|| definitions.push(Definition::Phi(block)));
             for instruction in view.instructions(block) {
                 let effect = effect(view, instruction);
-                if effect != Effect::NONE {
-                    before[instruction] = state.into();
-                }
                 if effect.writes() {
                     state = definitions.push(Definition::Write { instruction, previous: state });
+                }
+                if effect != Effect::NONE {
+                    of_access[instruction] = state.into();
                 }
             }
             at_end[block] = state.into();
         }
         let visits = vec![0; definitions.len()];
-        MemorySsa { definitions, before, at_end, visits, search: 0, pending: Vec::new(), limit, capped: 0 }
+        MemorySsa { definitions, of_access, at_end, visits, search: 0, pending: Vec::new(), limit, capped: 0 }
     }
 
     pub fn definition(&self, state: State) -> Definition {
@@ -89,17 +89,25 @@ impl MemorySsa {
 
     /// `None` for an instruction that is new, or does not touch memory.
     pub fn state_before(&self, instruction: Value) -> Option<State> {
-        self.before[instruction].expand()
+        self.of_access[instruction].expand().map(|state| match self.definitions[state] {
+            Definition::Write { instruction: own, previous } if own == instruction => previous,
+            _ => state,
+        })
     }
 
     pub fn state_at_end(&self, block: Block) -> Option<State> {
         self.at_end[block].expand()
     }
 
-    /// Has `new` stand for `old`, which is erased. It must be in the same place, and may write only if that did.
-    pub fn replace(&mut self, state: State, new: Value) {
-        let Definition::Write { instruction, .. } = &mut self.definitions[state] else { panic!("it is a write") };
-        self.before[new] = self.before[std::mem::replace(instruction, new)];
+    /// Has `new` stand for the write `old`, whose place it takes.
+    pub fn replace(&mut self, old: Value, new: Value) {
+        self.of_access[new] = self.of_access[old].take().into();
+        if let Some(state) = self.of_access[new].expand()
+            && let Definition::Write { instruction, .. } = &mut self.definitions[state]
+            && *instruction == old
+        {
+            *instruction = new;
+        }
     }
 
     pub fn states(&self) -> impl Iterator<Item = State> + use<> {

@@ -2,6 +2,7 @@
 
 use llc_ir::{Access, BinaryOp, CastOp, Constant, Flags, Module, Operation, Type, Value};
 use llc_opt_analysis::alias::Tags;
+use llc_opt_analysis::simplify;
 use llc_opt_core::Function;
 use smallvec::SmallVec;
 
@@ -25,7 +26,7 @@ pub fn integer_of(bytes: u64) -> Type {
     Type::integer(8 * bytes as u32)
 }
 
-/// Adds instructions before `place`.
+/// Adds instructions before `place`, unless they simplify to a value that exists.
 pub struct Inserter<'a> {
     pub module: &'a Module,
     pub function: &'a mut Function,
@@ -34,10 +35,12 @@ pub struct Inserter<'a> {
 
 impl Inserter<'_> {
     pub fn add(&mut self, operation: Operation, flags: Flags, ty: Type, operands: &[Value]) -> Value {
-        let mut builder = self.function.before(self.module, self.place);
-        let instruction = builder.insert(operation, ty, operands, &[]);
-        builder.body.set_flags(instruction, flags);
-        instruction
+        simplify::operation(self.module, self.function, operation, flags, ty, operands).unwrap_or_else(|| {
+            let mut builder = self.function.before(self.module, self.place);
+            let instruction = builder.insert(operation, ty, operands, &[]);
+            builder.body.set_flags(instruction, flags);
+            instruction
+        })
     }
 
     pub fn cast(&mut self, op: CastOp, value: Value, to: Type) -> Value {
