@@ -103,12 +103,13 @@ fn simplification(level: Level, options: &OptimizerOptions) -> String {
 
 fn optimization(level: Level, options: &OptimizerOptions) -> String {
     let (duplication, speed, unrolls) = (header_duplication(level), speed(level), !options.unrolls_nothing);
-    let vectorizes_loops = matches!(level, O2 | O3 | Os) && !options.vectorizes_no_loops;
+    let vectorizes_loops = !options.vectorizes_no_loops;
+    let forced_only = if matches!(level, O1 | Oz) { "<vectorize-forced-only>" } else { "" };
     let vectorizes_blocks = level != O1 && !options.vectorizes_no_blocks;
     let each_function = list![
         "float2int,lower-constant-intrinsics,@vectorizer-start",
         "loop-rotate<{duplication}>,loop-deletion,loop-distribute",
-        vectorizes_loops => "loop-vectorize",
+        vectorizes_loops => "loop-vectorize{forced_only}",
         "early-cse,instcombine",
         "simplifycfg<forward-switch-cond;switch-range-to-icmp;switch-to-lookup;no-keep-loops;hoist-common-insts;\
          sink-common-insts>",

@@ -107,6 +107,13 @@ pub static ROWS: &[Row] = table! {
         llc_opt_loops::listings::evolution);
 
     // Vectors
+    loop_pass("loop-distribute", "LoopDistributePass", "all",
+        "Splits off the parts of a loop that cannot be vectorized", llc_opt_vectors::loops::distribute::run);
+    loop_pass("loop-vectorize", "LoopVectorizePass", "interleave-forced-only vectorize-forced-only",
+        "Runs several iterations of a loop at once", llc_opt_vectors::loops::run);
+    function("slp-vectorizer", "SLPVectorizerPass", "", "Does like operations side by side", llc_opt_vectors::slp::run);
+    function("vector-combine", "VectorCombinePass", "", "Rewrites vector code by its costs",
+        llc_opt_vectors::combine::run);
 
     // Call graphs
     component("inline", "InlinerPass", "threshold= hot-calls", "Inlines the calls that cost little",
