@@ -12,17 +12,25 @@ pub struct Build {
     pub flags: String,
     /// Whether it is an oracle that need not take every program.
     pub may_fail: bool,
+    /// A command that takes `opt`'s flags, and runs first.
+    pub optimizer: Option<String>,
 }
 
 impl Build {
     pub fn describe(&self) -> String {
-        format!("{} -mtriple={} {}", self.compiler, self.target, self.flags)
+        let optimizer = self.optimizer.as_ref().map(|command| format!("{command} | ")).unwrap_or_default();
+        format!("{optimizer}{} -mtriple={} {}", self.compiler, self.target, self.flags)
     }
 
     /// What the program in `source` prints, or which step failed. Files are made beside it.
     pub fn output(&self, source: &Path) -> Result<String, String> {
-        let [source, object, program] = ["ll", "o", "exe"].map(|it| source.with_extension(it).display().to_string());
+        let [mut source, optimized, object, program] =
+            ["ll", "bc", "o", "exe"].map(|it| source.with_extension(it).display().to_string());
         let triple = format!("-mtriple={}-linux-gnu", self.target);
+        if let Some(command) = &self.optimizer {
+            run(&command.split_whitespace().chain([&triple[..], &source, "-o", &optimized]).collect::<Vec<_>>())?;
+            source = optimized;
+        }
         let mut compile =
             vec![&self.compiler[..], &triple, "-relocation-model=pic", "-filetype=obj", &source, "-o", &object];
         compile.extend(self.flags.split_whitespace());
@@ -36,7 +44,7 @@ impl Build {
     }
 }
 
-fn run(command: &[&str]) -> Result<String, String> {
+pub fn run(command: &[&str]) -> Result<String, String> {
     let output = Command::new("timeout").arg(TIME_LIMIT_SECONDS).args(command).output();
     let output = output.map_err(|error| format!("{} cannot be run: {error}", command[0]))?;
     if !output.status.success() {

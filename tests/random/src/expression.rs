@@ -107,7 +107,7 @@ impl Writer<'_> {
         self.value(format!("{} {predicate} {ty} {left}, {right}", if ty.is_float() { "fcmp" } else { "icmp" }))
     }
 
-    fn word(&mut self, words: &'static str) -> &'static str {
+    pub fn word(&mut self, words: &'static str) -> &'static str {
         pick(self.rng, &words.split(' ').collect::<Vec<_>>())
     }
 

@@ -2,13 +2,16 @@
 
 mod builds;
 mod expression;
+mod pipelines;
 mod program;
+mod structured;
 mod types;
 
 use std::ops::Range;
 use std::process::ExitCode;
 
 use crate::builds::Build;
+use crate::pipelines::Catalogue;
 use crate::types::Subset;
 
 const USAGE: &str = "\
@@ -18,6 +21,12 @@ Each FLAGS is one build of every program, such as '-O2 -regalloc=fast'. The defa
 limits at their minimum, -O2 with the passes that work across functions or after allocation, -O2 with those that
 schedule, and -O2 -regalloc=other, which takes basic, pbqp and ion in turn.
 
+With --opt, each program is compiled at -O0 as it is, and then after -O3, another level, single passes and passes in
+random order, or else after each FLAGS. Three programs in four are then in the style of a C front end.
+
+  --opt PATH        the optimizer under test, such as target/debug/opt-rs
+  --singles N       how many single passes each program gets, in turn (8)
+  --orders N        how many random orders it gets (4)
   --llc PATH        the compiler under test (target/debug/llc-rs)
   --oracle PATH     another compiler that takes llc's flags, such as llc-22 or llc-cranelift, which must agree
   --targets A,B     the architectures (the host's); the others run under QEMU
@@ -40,6 +49,9 @@ const OTHER_ALLOCATORS: [&str; 3] = ["-regalloc=basic", "-regalloc=pbqp", "-rega
 
 struct Options {
     compiler: String,
+    optimizer: Option<String>,
+    singles: usize,
+    orders: usize,
     oracle: Option<String>,
     targets: String,
     seeds: Range<u64>,
@@ -52,16 +64,22 @@ impl Options {
     fn parse(mut arguments: impl Iterator<Item = String>) -> Option<Options> {
         let mut options = Options {
             compiler: "target/debug/llc-rs".into(),
+            optimizer: None,
+            singles: 8,
+            orders: 4,
             oracle: None,
             targets: std::env::consts::ARCH.into(),
             seeds: 0..20,
             subset: Subset::All,
             prints: false,
-            flags: DEFAULT_FLAGS.iter().map(|&flags| flags.into()).collect(),
+            flags: Vec::new(),
         };
         while let Some(name) = arguments.next() {
             match &name[..] {
                 "--llc" => options.compiler = arguments.next()?,
+                "--opt" => options.optimizer = Some(arguments.next()?),
+                "--singles" => options.singles = arguments.next()?.parse().ok()?,
+                "--orders" => options.orders = arguments.next()?.parse().ok()?,
                 "--oracle" => options.oracle = Some(arguments.next()?),
                 "--targets" => options.targets = arguments.next()?,
                 "--seeds" => options.seeds = parse_range(&arguments.next()?)?,
@@ -74,21 +92,40 @@ impl Options {
         Some(options)
     }
 
-    fn builds(&self, seed: u64) -> Vec<Build> {
+    fn program(&self, seed: u64) -> String {
+        let is_structured = self.optimizer.is_some() && !seed.is_multiple_of(4);
+        if is_structured { structured::generate(seed, self.subset) } else { program::generate(seed, self.subset) }
+    }
+
+    /// Each with the optimizer's command, if there is one, and the compiler's flags.
+    fn ways(&self, seed: u64, catalogue: Option<&Catalogue>) -> Vec<(Option<String>, String)> {
+        let given = Some(self.flags.clone()).filter(|flags| !flags.is_empty());
+        if let (Some(optimizer), Some(catalogue)) = (&self.optimizer, catalogue) {
+            let ways = given.unwrap_or_else(|| catalogue.choose(seed, self.singles, self.orders));
+            let commands = ways.iter().map(|flags| Some(format!("{optimizer} -verify-each {flags}")));
+            return [None].into_iter().chain(commands).map(|command| (command, "-O0".into())).collect();
+        }
         let allocator = OTHER_ALLOCATORS[seed as usize % OTHER_ALLOCATORS.len()];
+        let ways = given.unwrap_or_else(|| DEFAULT_FLAGS.iter().map(|&flags| flags.into()).collect());
+        ways.iter().map(|it| (None, it.replace("-regalloc=other", allocator) + " -verify-machineinstrs")).collect()
+    }
+
+    fn builds(&self, seed: u64, catalogue: Option<&Catalogue>) -> Vec<Build> {
         let oracle = |compiler: &String| Build {
             compiler: compiler.clone(),
             target: std::env::consts::ARCH.into(),
             flags: "-O1".into(),
             may_fail: self.subset == Subset::All,
+            optimizer: None,
         };
         let mut builds: Vec<_> = self.oracle.iter().map(oracle).collect();
         for target in self.targets.split(',') {
-            builds.extend(self.flags.iter().map(|flags| Build {
+            builds.extend(self.ways(seed, catalogue).into_iter().map(|(optimizer, flags)| Build {
                 compiler: self.compiler.clone(),
                 target: target.into(),
-                flags: format!("{} -verify-machineinstrs", flags.replace("-regalloc=other", allocator)),
+                flags,
                 may_fail: false,
+                optimizer,
             }));
         }
         builds
@@ -115,12 +152,19 @@ fn main() -> ExitCode {
         return ExitCode::from(2);
     };
     if options.prints {
-        print!("{}", program::generate(options.seeds.start, options.subset));
+        print!("{}", options.program(options.seeds.start));
         return ExitCode::SUCCESS;
     }
+    let catalogue = match options.optimizer.as_deref().map(Catalogue::of).transpose() {
+        Ok(catalogue) => catalogue,
+        Err(reason) => {
+            eprintln!("{reason}");
+            return ExitCode::from(2);
+        }
+    };
     let mut failures = 0;
     for seed in options.seeds.clone() {
-        if let Err(reason) = check(&program::generate(seed, options.subset), &options.builds(seed)) {
+        if let Err(reason) = check(&options.program(seed), &options.builds(seed, catalogue.as_ref())) {
             println!("seed {seed}: {}", reason.trim_end());
             failures += 1;
         }

@@ -15,10 +15,15 @@ const FUEL: u32 = 24;
 /// Room for the longest vector behind the last address.
 const PADDED_BYTES: u32 = MEMORY_BYTES + 256;
 
+/// `@memory` and `@report`.
+pub fn prelude(rng: &mut Rng) -> String {
+    let bytes: String = (0..PADDED_BYTES).map(|_| format!("\\{:02X}", rng.u8(..))).collect();
+    format!("@memory = dso_local global [{PADDED_BYTES} x i8] c\"{bytes}\", align 16\n{SUPPORT}")
+}
+
 pub fn generate(seed: u64, subset: Subset) -> String {
     let mut rng = Rng::with_seed(seed);
-    let bytes: String = (0..PADDED_BYTES).map(|_| format!("\\{:02X}", rng.u8(..))).collect();
-    let mut text = format!("@memory = dso_local global [{PADDED_BYTES} x i8] c\"{bytes}\", align 16\n{SUPPORT}");
+    let mut text = prelude(&mut rng);
     let mut signatures: Vec<Vec<Type>> = Vec::new();
     for _ in 0..FUNCTION_COUNT {
         let count = pick(&mut rng, &[2, 3, 5, 9, 20]);
@@ -185,32 +190,38 @@ impl Function<'_> {
     }
 
     fn finish(&mut self, variables: &[String]) {
-        let mut hash = "0".to_owned();
-        for (&ty, variable) in self.types.iter().zip(variables) {
-            for word in self.words_of(variable, ty) {
-                let scaled = self.writer.value(format!("mul i64 {hash}, 1000003"));
-                hash = self.writer.value(format!("add i64 {scaled}, {word}"));
-            }
-        }
+        let values: Vec<_> = self.types.iter().copied().zip(variables.iter().cloned()).collect();
+        let hash = hash_of(&mut self.writer, &values);
         self.writer.line(format!("  ret i64 {hash}"));
     }
+}
 
-    fn words_of(&mut self, value: &str, ty: Type) -> Vec<String> {
-        let (writer, bits) = (&mut self.writer, Type::integer(ty.element_bits()));
-        let mut value = value.to_owned();
-        if ty.is_float() {
-            value = writer.without_nan(&value, ty);
-            value = writer.value(format!("bitcast {ty} {value} to {}", ty.with_element(bits)));
+pub fn hash_of(writer: &mut Writer, values: &[(Type, String)]) -> String {
+    let mut hash = "0".to_owned();
+    for (ty, value) in values {
+        for word in words_of(writer, value, *ty) {
+            let scaled = writer.value(format!("mul i64 {hash}, 1000003"));
+            hash = writer.value(format!("add i64 {scaled}, {word}"));
         }
-        let ty = ty.with_element(bits);
-        let part = |index| match ty.lanes {
-            Some(_) => format!("extractelement {ty} {value}, i32 {index}"),
-            None => format!("lshr {ty} {value}, {}", 64 * index),
-        };
-        let word = |part| {
-            let part = writer.value(part);
-            writer.convert(&part, bits, Type::I64)
-        };
-        (0..ty.lanes.unwrap_or(ty.element_bits().div_ceil(64))).map(part).map(word).collect()
     }
+    hash
+}
+
+fn words_of(writer: &mut Writer, value: &str, ty: Type) -> Vec<String> {
+    let bits = Type::integer(ty.element_bits());
+    let mut value = value.to_owned();
+    if ty.is_float() {
+        value = writer.without_nan(&value, ty);
+        value = writer.value(format!("bitcast {ty} {value} to {}", ty.with_element(bits)));
+    }
+    let ty = ty.with_element(bits);
+    let part = |index| match ty.lanes {
+        Some(_) => format!("extractelement {ty} {value}, i32 {index}"),
+        None => format!("lshr {ty} {value}, {}", 64 * index),
+    };
+    let word = |part| {
+        let part = writer.value(part);
+        writer.convert(&part, bits, Type::I64)
+    };
+    (0..ty.lanes.unwrap_or(ty.element_bits().div_ceil(64))).map(part).map(word).collect()
 }
