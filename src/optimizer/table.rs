@@ -76,6 +76,10 @@ pub static ROWS: &[Row] = table! {
         llc_opt_control::listings::post_dominators);
     listing("print<domfrontier>", "DominanceFrontierPrinterPass", "", "Prints the dominance frontiers",
         llc_opt_control::listings::frontiers);
+    listing("print<branch-prob>", "BranchProbabilityPrinterPass", "", "Prints how likely each edge is",
+        llc_opt_control::listings::probabilities);
+    listing("print<block-freq>", "BlockFrequencyPrinterPass", "", "Prints how often each block runs",
+        llc_opt_control::listings::frequencies);
 
     // Loops
     function("loop-simplify", "LoopSimplifyPass", "", "Gives loops a preheader, one latch and exits of their own",

@@ -11,6 +11,7 @@ mod context;
 pub mod evolution;
 pub mod fold;
 pub mod globals;
+pub mod heat;
 pub mod known_bits;
 pub mod loop_form;
 pub mod memory_ssa;

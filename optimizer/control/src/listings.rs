@@ -5,6 +5,7 @@ use std::fmt::Write;
 use cranelift_entity::SecondaryMap;
 use llc_ir::graph::PostDominators;
 use llc_ir::{Block, Type};
+use llc_opt_analysis::heat::{Heat, Odds};
 use llc_opt_core::View;
 
 struct Listing {
@@ -69,4 +70,21 @@ pub fn frontiers(view: View) -> String {
         _ = writeln!(listing.text, "  {}:{members}", listing.names[block]);
     }
     listing.text
+}
+
+pub fn probabilities(view: View) -> String {
+    let (odds, Listing { names, mut text }) = (Odds::of(view), Listing::new(view, "Branch probabilities"));
+    for from in view.blocks() {
+        for (to, probability) in odds.edges(from) {
+            _ = writeln!(text, "  {} -> {}: {:.2}%", names[from], names[to], 100.0 * probability.as_f32());
+        }
+    }
+    text
+}
+
+/// For each call of the function.
+pub fn frequencies(view: View) -> String {
+    let (heat, Listing { names, mut text }) = (Heat::of(view), Listing::new(view, "Block frequencies"));
+    view.blocks().for_each(|block| _ = writeln!(text, "  {}: {:.4}", names[block], heat.of_block(block)));
+    text
 }

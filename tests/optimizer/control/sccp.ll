@@ -43,3 +43,10 @@ done:
   %y = add i8 %x, 1
   ret i8 %y
 }
+
+; CHECK-LABEL: @saturated_to_one_bit(
+; CHECK: ret <3 x i1> <i1 true, i1 false, i1 false>
+define <3 x i1> @saturated_to_one_bit() {
+  %r = call <3 x i1> @llvm.fptosi.sat.v3i1.v3f32(<3 x float> <float -3.25, float -0.5, float 2.0>)
+  ret <3 x i1> %r
+}

@@ -101,6 +101,11 @@ impl Float {
     pub fn to_int(self, bits: u32, is_signed: bool) -> (Int, bool) {
         let whole = self.exact().round_to_integral(Round::TowardZero).value;
         let whole = if whole.is_zero() { whole.abs() } else { whole };
+        if is_signed && bits == 1 {
+            // The library needs a bit beside the sign.
+            let (wider, fits) = self.to_int(2, true);
+            return (Int::new(1, wider.is_negative().into()), fits && matches!(wider.signed(), -1 | 0));
+        }
         let result = match is_signed {
             true => whole.to_i128(bits as usize).map(|number| number as u128),
             false => whole.to_u128(bits as usize),

@@ -7,7 +7,6 @@ mod attributes;
 mod copy;
 mod cost;
 mod forecast;
-mod heat;
 mod judge;
 pub mod personalities;
 mod rules;
@@ -16,13 +15,13 @@ mod unwinding;
 
 use llc_ir::{AttributeKind, AttributeListId, GlobalId, Module, Statistic, Value};
 use llc_opt_analysis::call_graph::{CallGraph, References};
+use llc_opt_analysis::heat::Heat;
 use llc_opt_analysis::{ComponentContext, ModuleContext};
 use llc_opt_core::{Function, View, cleanup};
 use rustc_hash::FxHashMap;
 
 use self::copy::Copier;
 use self::forecast::Forecast;
-use self::heat::Heat;
 use self::judge::Judge;
 use self::rules::Request;
 

@@ -1,5 +1,7 @@
 //! Guesses how often each block runs, from branch weights where there are any, and otherwise from the code's shape.
 
+use std::sync::Arc;
+
 use cranelift_entity::SecondaryMap;
 use llc_ir::graph::{Cfg, Frequencies, Loops, Probability};
 use llc_ir::{AttributeKind, Block, IntPredicate, Operation, Value};
@@ -24,19 +26,33 @@ impl Heat {
         if view.next_block(view.entry()).is_none() {
             return Heat::UNIFORM;
         }
-        let (cfg, loops) = (view.cfg(), view.loops());
-        let prospects = prospects(view, &cfg);
-        Heat(Some(Frequencies::of(&cfg, &loops, |block| {
-            let weights = edge_weights(view, &loops, &prospects, block);
-            let total = weights.iter().sum();
-            let probabilities = weights.into_iter().map(move |weight| Probability::from_ratio(weight, total));
-            view.function.successors(block).iter().copied().zip(probabilities)
-        })))
+        let odds = Odds::of(view);
+        Heat(Some(Frequencies::of(&view.cfg(), &odds.loops, |block| odds.edges(block))))
     }
 
     /// For each call of the function.
     pub fn of_block(&self, block: Block) -> f32 {
         self.0.as_ref().map_or(1.0, |frequencies| frequencies.of_block(block))
+    }
+}
+
+/// How likely each edge is.
+pub struct Odds<'a> {
+    view: View<'a>,
+    loops: Arc<Loops>,
+    prospects: SecondaryMap<Block, u64>,
+}
+
+impl<'a> Odds<'a> {
+    pub fn of(view: View<'a>) -> Odds<'a> {
+        Odds { view, loops: view.loops(), prospects: prospects(view, &view.cfg()) }
+    }
+
+    pub fn edges(&self, block: Block) -> impl Iterator<Item = (Block, Probability)> + use<'a> {
+        let weights = edge_weights(self.view, &self.loops, &self.prospects, block);
+        let total = weights.iter().sum();
+        let probabilities = weights.into_iter().map(move |weight| Probability::from_ratio(weight, total));
+        self.view.function.successors(block).iter().copied().zip(probabilities)
     }
 }
 
