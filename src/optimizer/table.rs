@@ -70,16 +70,6 @@ pub static ROWS: &[Row] = table! {
         llc_opt_control::tail_calls::run);
     function("callsite-splitting", "CallSiteSplittingPass", "", "Copies a call for each way to it that tells of an argument",
         llc_opt_control::call_sites::run);
-    listing("print<domtree>", "DominatorTreePrinterPass", "", "Prints the dominator tree",
-        llc_opt_control::listings::dominators);
-    listing("print<postdomtree>", "PostDominatorTreePrinterPass", "", "Prints the post-dominator tree",
-        llc_opt_control::listings::post_dominators);
-    listing("print<domfrontier>", "DominanceFrontierPrinterPass", "", "Prints the dominance frontiers",
-        llc_opt_control::listings::frontiers);
-    listing("print<branch-prob>", "BranchProbabilityPrinterPass", "", "Prints how likely each edge is",
-        llc_opt_control::listings::probabilities);
-    listing("print<block-freq>", "BlockFrequencyPrinterPass", "", "Prints how often each block runs",
-        llc_opt_control::listings::frequencies);
 
     // Loops
     function("loop-simplify", "LoopSimplifyPass", "", "Gives loops a preheader, one latch and exits of their own",
@@ -168,6 +158,12 @@ pub static ROWS: &[Row] = table! {
         llc_opt_module::listings::dominators);
     listing("print<postdomtree>", "PostDominatorTreePrinterPass", "", "Prints the post-dominator tree",
         llc_opt_module::listings::post_dominators);
+    listing("print<domfrontier>", "DominanceFrontierPrinterPass", "", "Prints the dominance frontiers",
+        llc_opt_module::listings::frontiers);
+    listing("print<branch-prob>", "BranchProbabilityPrinterPass", "", "Prints how likely each edge is",
+        llc_opt_module::listings::probabilities);
+    listing("print<block-freq>", "BlockFrequencyPrinterPass", "", "Prints how often each block runs",
+        llc_opt_module::listings::frequencies);
     listing("print<loops>", "LoopPrinterPass", "", "Prints the loops", llc_opt_module::listings::loops);
     required("print-callgraph|print<callgraph>", "CallGraphPrinterPass", "", "Prints who calls whom",
         llc_opt_module::listings::call_graph);

@@ -7,7 +7,6 @@ pub mod correlated;
 pub mod dead_code;
 mod dispatch;
 mod duplicate;
-pub mod listings;
 mod ranges;
 mod refine;
 mod shapes;

@@ -1,10 +1,11 @@
 //! Describes functions and modules for people.
 
 use cranelift_entity::SecondaryMap;
-use llc_ir::graph::PostDominators;
+use llc_ir::graph::{PostDominators, Probability};
 use llc_ir::{AttachmentKind, Block, Field, Module, Operation};
 use llc_opt_analysis::ModuleContext;
 use llc_opt_analysis::call_graph::CallGraph;
+use llc_opt_analysis::heat::{Heat, Odds};
 use llc_opt_core::{Functions, View};
 
 /// Deeper levels of a tree are indented no further.
@@ -58,6 +59,47 @@ pub fn dominators(view: View) -> String {
 pub fn post_dominators(view: View) -> String {
     let dominators = PostDominators::of(&view.cfg());
     tree(view, "PostDominatorTree", dominators.preorder(), |block| dominators.depth(block))
+}
+
+pub fn frontiers(view: View) -> String {
+    let (cfg, tree, text) = (view.cfg(), view.dominators(), Text::of(view));
+    let mut frontiers: SecondaryMap<Block, Vec<Block>> = SecondaryMap::new();
+    for &join in cfg.reverse_post_order() {
+        for &source in cfg.predecessors(join) {
+            let mut next = Some(source);
+            while let Some(block) =
+                next.filter(|&it| next != tree.immediate(join) && frontiers[it].last() != Some(&join))
+            {
+                frontiers[block].push(join);
+                next = tree.immediate(block);
+            }
+        }
+    }
+    let line = |block| {
+        let members: String = frontiers[block].iter().flat_map(|&it| [" ", text.name(it)]).collect();
+        format!("  {}:{members}\n", text.name(block))
+    };
+    by_block(view, "DominanceFrontier", line)
+}
+
+pub fn probabilities(view: View) -> String {
+    let (odds, text) = (Odds::of(view), Text::of(view));
+    by_block(view, "Branch probabilities", |from| {
+        let line = |(to, share): (Block, Probability)| {
+            format!("  {} -> {}: {:.2}%\n", text.name(from), text.name(to), 100.0 * share.as_f32())
+        };
+        odds.edges(from).map(line).collect()
+    })
+}
+
+/// For each call of the function.
+pub fn frequencies(view: View) -> String {
+    let (heat, text) = (Heat::of(view), Text::of(view));
+    by_block(view, "Block frequencies", |block| format!("  {}: {:.4}\n", text.name(block), heat.of_block(block)))
+}
+
+fn by_block(view: View, title: &str, lines: impl Fn(Block) -> String) -> String {
+    format!("{title} for function: {}\n{}", name_of(view), view.blocks().map(lines).collect::<String>())
 }
 
 pub fn loops(view: View) -> String {
