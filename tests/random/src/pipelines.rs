@@ -11,10 +11,10 @@ const PREPARATIONS: &[&str] = &[
     "",
     "function(sroa),",
     "function(sroa,simplifycfg,instcombine),",
-    "function(sroa,early-cse,simplifycfg,instcombine),cgscc(inline),function(loop-rotate,licm,instcombine),",
+    "function(sroa,simplifycfg,instcombine),cgscc(inline),function(loop-rotate,licm,instcombine),",
 ];
-/// `internalize` keeps `main` only if it is told to, and the `dot-` passes write files.
-const LEFT_OUT: &[&str] = &["internalize", "dot-"];
+/// `internalize` keeps `main` only if it is told to, and the others only describe.
+const LEFT_OUT: &[&str] = &["internalize", "dot-", "print"];
 
 struct Pass {
     name: String,
