@@ -164,7 +164,6 @@ pub static ROWS: &[Row] = table! {
         llc_opt_module::listings::probabilities);
     listing("print<block-freq>", "BlockFrequencyPrinterPass", "", "Prints how often each block runs",
         llc_opt_module::listings::frequencies);
-    listing("print<loops>", "LoopPrinterPass", "", "Prints the loops", llc_opt_module::listings::loops);
     required("print-callgraph|print<callgraph>", "CallGraphPrinterPass", "", "Prints who calls whom",
         llc_opt_module::listings::call_graph);
     drawing("dot-cfg", "CFGPrinterPass", "", "Writes each function's graph to .NAME.dot",

@@ -20,6 +20,11 @@ impl Text {
         let lines =
             printed.lines().skip_while(|line| !line.starts_with("define ")).skip(1).take_while(|&line| line != "}");
         let (mut text, mut blocks, mut current) = (Text(SecondaryMap::new()), view.blocks(), None);
+        // An entry block without a name has no label, but a number all the same.
+        if view.block_name(view.entry()).is_empty() {
+            let number = view.arguments().filter(|&argument| view.name(argument).is_empty()).count();
+            current = blocks.next().inspect(|&entry| text.0[entry].0 = format!("%{number}"));
+        }
         for line in lines.filter(|line| !line.is_empty()) {
             match (line.strip_suffix(':').filter(|_| !line.starts_with(' ')), current) {
                 (Some(label), _) => current = blocks.next().inspect(|&block| text.0[block].0 = format!("%{label}")),
@@ -100,28 +105,6 @@ pub fn frequencies(view: View) -> String {
 
 fn by_block(view: View, title: &str, lines: impl Fn(Block) -> String) -> String {
     format!("{title} for function: {}\n{}", name_of(view), view.blocks().map(lines).collect::<String>())
-}
-
-pub fn loops(view: View) -> String {
-    let (text, loops, mut out) =
-        (Text::of(view), view.loops(), format!("Loop info for function '{}':\n", name_of(view)));
-    let mut pending: Vec<_> = loops.iter().rev().filter(|&it| loops.parent(it).is_none()).collect();
-    while let Some(this) = pending.pop() {
-        let (header, depth) = (loops.header(this), loops.depth(loops.header(this)) as usize);
-        let describe = |&block: &Block| {
-            let is_exiting = view.successors(block).iter().any(|&to| !loops.contains(this, to));
-            let roles = [
-                (block == header, "<header>"),
-                (view.successors(block).contains(&header), "<latch>"),
-                (is_exiting, "<exiting>"),
-            ];
-            roles.iter().filter(|role| role.0).fold(text.name(block).to_owned(), |name, role| name + role.1)
-        };
-        let blocks: Vec<String> = loops.blocks(this).iter().map(describe).collect();
-        out += &format!("{}Loop at depth {depth} containing: {}\n", indentation(2 * depth - 2), blocks.join(","));
-        pending.extend(loops.children(this).iter().rev());
-    }
-    out
 }
 
 /// Callees first.

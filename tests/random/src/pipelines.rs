@@ -11,7 +11,7 @@ const PREPARATIONS: &[&str] = &[
     "",
     "function(sroa),",
     "function(sroa,simplifycfg,instcombine),",
-    "function(sroa,simplifycfg,instcombine),cgscc(inline),function(loop-rotate,licm,instcombine),",
+    "function(sroa,early-cse,simplifycfg,instcombine),cgscc(inline),function(loop-rotate,licm,instcombine),",
 ];
 /// `internalize` keeps `main` only if it is told to, and the others only describe.
 const LEFT_OUT: &[&str] = &["internalize", "dot-", "print"];
@@ -44,12 +44,12 @@ impl Catalogue {
         let mut rng = Rng::with_seed(seed);
         let mut ways = vec!["-O3".to_owned(), LEVELS[seed as usize % LEVELS.len()].to_owned()];
         for pass in self.0.iter().cycle().skip(seed as usize * singles % self.0.len()).take(singles) {
-            ways.push(format!("-passes={}{}", pick(&mut rng, PREPARATIONS), pass.text(&mut rng)));
+            ways.push(format!("-passes=module({}{})", pick(&mut rng, PREPARATIONS), pass.text(&mut rng)));
         }
         for _ in 0..orders {
             let passes: Vec<_> =
                 (0..rng.u32(8..40)).map(|_| self.0[rng.usize(..self.0.len())].text(&mut rng)).collect();
-            ways.push(format!("-passes={}{}", pick(&mut rng, PREPARATIONS), passes.join(",")));
+            ways.push(format!("-passes=module({}{})", pick(&mut rng, PREPARATIONS), passes.join(",")));
         }
         ways
     }
