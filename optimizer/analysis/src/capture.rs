@@ -160,6 +160,10 @@ struct Sites {
 }
 
 impl Escapes {
+    pub fn forget_objects(&mut self) {
+        self.objects = FxHashMap::default();
+    }
+
     /// In reverse post-order.
     pub fn position(&self, view: View, block: Block) -> Option<u32> {
         Some(self.cfg.get_or_init(|| view.cfg()).position(block)).filter(|&position| position != u32::MAX)

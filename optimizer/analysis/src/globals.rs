@@ -4,7 +4,7 @@
 //! elsewhere reaches it, and a call touches it only if the callee leads to a function that names it.
 
 use cranelift_entity::{EntityRef, SecondaryMap};
-use llc_ir::{AttributeKind, Constant, Features, GlobalId, Module, Value};
+use llc_ir::{AttributeKind, Constant, Features, GlobalId, Value};
 use llc_opt_core::address::split_constant;
 use llc_opt_core::attributes::Region;
 use llc_opt_core::{Effect, Program, View};
@@ -125,14 +125,15 @@ fn direct_effect(view: View, global: GlobalId, operand: Value) -> Option<Effect>
             _ if it.index == 0 || it.index > view.arguments_of(it.user).len() => false,
             _ => {
                 effect |= view.argument_effect(it.user, it.index - 1);
-                is_foreign(view.module, view.direct_callee(it.user)) && is_leaf(view, it.user)
+                is_foreign_leaf(view, it.user)
             }
         });
     is_confined.then_some(effect)
 }
 
-fn is_foreign(module: &Module, callee: Option<GlobalId>) -> bool {
-    callee.is_some_and(|callee| module.globals[callee].is_declaration())
+fn is_foreign_leaf(view: View, call: Value) -> bool {
+    let is_declared = view.direct_callee(call).is_some_and(|callee| view.module.globals[callee].is_declaration());
+    (is_declared || view.called_intrinsic(call).is_some()) && is_leaf(view, call)
 }
 
 /// The call graph, backwards. Its nodes are the globals, and then one for all code outside the module.
@@ -160,8 +161,7 @@ impl Flow {
             for call in view.all_instructions().filter(|&it| view.operation(it).call_site().is_some()) {
                 match view.direct_callee(call).filter(|&callee| program.functions.get(callee).is_some()) {
                     Some(callee) => flow.add_call(id.index(), callee.index()),
-                    None if is_foreign(module, view.direct_callee(call)) && is_leaf(view, call) => {}
-                    None if view.called_intrinsic(call).is_some() && is_leaf(view, call) => {}
+                    None if is_foreign_leaf(view, call) => {}
                     None => flow.add_call(id.index(), outside),
                 }
             }

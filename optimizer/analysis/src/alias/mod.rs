@@ -85,6 +85,12 @@ impl<'a> AliasAnalysis<'a> {
         *self = AliasAnalysis::with(self.globals);
     }
 
+    /// Enough after a pointer has been given other uses.
+    pub fn forget_objects(&mut self) {
+        self.forget_addresses();
+        self.escapes.forget_objects();
+    }
+
     /// Enough after flags have been dropped.
     pub fn forget_addresses(&mut self) {
         self.pointers = FxHashMap::default();

@@ -29,6 +29,7 @@ pub struct Readers {
     searched: FxHashMap<Visit, Parts>,
     /// For memory that the function allocates, whether it is lost when that ends.
     is_private: FxHashMap<Value, bool>,
+    calls_setjmp: Option<bool>,
 }
 
 struct Search<'a, 'b> {
@@ -50,7 +51,14 @@ struct Search<'a, 'b> {
 
 impl Readers {
     pub fn new(cfg: Arc<Cfg>, budget: Budget) -> Readers {
-        Readers { budget, cfg, pending: Vec::new(), searched: FxHashMap::default(), is_private: FxHashMap::default() }
+        Readers {
+            budget,
+            cfg,
+            pending: Vec::new(),
+            searched: FxHashMap::default(),
+            is_private: FxHashMap::default(),
+            calls_setjmp: None,
+        }
     }
 
     /// The bytes from the first that may be read to the last. `None` stands for all, and only a `memset` or a copy of
@@ -70,7 +78,7 @@ impl Readers {
         let length = bulk.map(|bulk| bulk.length).filter(|_| location.size == Size::After);
         let part_bytes = bytes.div_ceil(Parts::BITS.into()).checked_next_power_of_two()?;
         let all = span(0, bytes.div_ceil(part_bytes).into());
-        let ends = if bulk.is_some() { all ^ all >> 1 | 1 } else { 0 };
+        let ends = if bulk.is_some() { (all ^ (all >> 1)) | 1 } else { 0 };
         self.budget.start_search();
         self.pending.clear();
         self.searched.clear();
@@ -239,7 +247,8 @@ impl Search<'_, '_> {
         match object.kind {
             Kind::Stack => true,
             Kind::Heap => *self.readers.is_private.entry(pointer).or_insert_with(|| {
-                capture::worst_leak(view, pointer) < Some(Leak::Returned) && !capture::calls_setjmp(view)
+                capture::worst_leak(view, pointer) < Some(Leak::Returned)
+                    && !*self.readers.calls_setjmp.get_or_insert_with(|| capture::calls_setjmp(view))
             }),
             _ => {
                 let promise = if is_unwinding { AttributeKind::DeadOnUnwind } else { AttributeKind::DeadOnReturn };

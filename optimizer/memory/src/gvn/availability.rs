@@ -9,6 +9,9 @@ use rustc_hash::FxHashMap;
 use super::Gvn;
 use crate::contents::{Contents, Outcome, Query, Scanner};
 
+/// A join with more edges is seldom worth the search.
+pub(super) const MAX_PREDECESSORS: usize = 128;
+
 /// The blocks that lie between a join and the instructions that tell the contents.
 #[derive(Default)]
 pub(super) struct Region {
@@ -91,10 +94,8 @@ impl Gvn<'_> {
             match self.scan(self.values.function.last(block), &mut query) {
                 Outcome::Clear if block == join => query.is_same(wanted).then_some(())?,
                 Outcome::Clear => {
-                    let count = self.values.function.predecessors(block).len();
-                    (count > 0).then_some(())?;
-                    for index in 0..count {
-                        let source = self.values.function.predecessors(block).nth(index)?;
+                    (1..=MAX_PREDECESSORS).contains(&self.values.function.predecessors(block).len()).then_some(())?;
+                    for source in self.values.function.distinct_predecessors(block) {
                         let query = self.translate(&query, source, block)?;
                         self.region.add(source, &query)?;
                     }

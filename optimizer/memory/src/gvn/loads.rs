@@ -7,11 +7,9 @@ use llc_opt_core::address::Base;
 use llc_opt_core::{SsaUpdater, cleanup, debug, merge};
 
 use super::Gvn;
+use super::availability::MAX_PREDECESSORS;
 use crate::bytes::Inserter;
 use crate::contents::{Contents, Outcome, Query};
-
-/// A join with more edges is seldom worth the search.
-const MAX_PREDECESSORS: usize = 128;
 
 impl Gvn<'_> {
     pub(super) fn visit_load(&mut self, load: Value, block: Block) {

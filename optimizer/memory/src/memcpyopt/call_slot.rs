@@ -52,7 +52,7 @@ impl Copies<'_> {
         arguments.iter().for_each(|it| self.function.set_operand(call, it.index, pointer));
         Tags::default().attach_to(self.function, call);
         self.erase(transfer, &REDIRECTED);
-        self.aliases.forget();
+        self.aliases.forget_objects();
         Some(())
     }
 

@@ -76,7 +76,7 @@ impl Copies<'_> {
         source.markers.iter().chain(&destination.markers).chain([&call]).for_each(|&it| self.function.erase(it));
         self.function.replace(other, kept);
         self.statistics.add(&MERGED, 1);
-        self.aliases.forget();
+        self.aliases.forget_objects();
         Some(())
     }
 }
