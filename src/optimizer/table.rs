@@ -24,6 +24,16 @@ macro_rules! table {
 #[rustfmt::skip]
 pub static ROWS: &[Row] = table! {
     // Peepholes
+    function("aggressive-instcombine", "AggressiveInstCombinePass", "", "Merges narrow accesses and finds long idioms",
+        llc_opt_combine::aggressive::run);
+    function("bdce", "BDCEPass", "", "Removes work on bits that nothing reads", llc_opt_combine::bdce::run);
+    function("div-rem-pairs", "DivRemPairsPass", "", "Brings a quotient and its remainder together",
+        llc_opt_combine::div_rem_pairs::run);
+    function("float2int", "Float2IntPass", "", "Computes exact floats as integers", llc_opt_combine::float2int::run);
+    function("libcalls-shrinkwrap", "LibCallsShrinkWrapPass", "", "Skips calls that are only made for errno",
+        llc_opt_combine::shrinkwrap::run);
+    function("reassociate", "ReassociatePass", "", "Regroups sums, products and logic",
+        llc_opt_combine::reassociate::run);
     function("dce", "DCEPass", "", "Erases unused instructions", llc_opt_combine::dce::run);
     function("instcombine", "InstCombinePass", "", "Rewrites instructions into cheaper, canonical ones",
         llc_opt_combine::instcombine::run);

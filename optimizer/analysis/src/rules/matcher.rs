@@ -146,13 +146,16 @@ impl Matcher<'_> {
         made <= 1 || made <= self.dying(rule, plan, 0)
     }
 
-    /// How many instructions go with the one at `place`, itself included.
+    /// How many instructions go with the one at `place`, itself included. Those in other blocks may run less often, and
+    /// do not count.
     fn dying(&self, rule: &Rule, plan: &Plan<Value>, place: u8) -> usize {
+        let view = self.facts.view;
         let Node::Operation { ref operands, .. } = rule.pattern[place as usize] else { return 0 };
         let goes = |&&node: &&u8| {
             let value = self.value(node);
             let matched_uses = self.values[1..rule.pattern.len()].iter().filter(|&&it| it == value).count();
-            self.facts.view.use_count(value) as usize <= matched_uses
+            view.use_count(value) as usize <= matched_uses
+                && view.users(value).all(|user| view.block_of(user) == view.block_of(value))
                 && !self.values[1..node as usize].contains(&value)
                 && !plan.steps.iter().any(|step| matches!(*step, Step::Existing(kept) if kept == value))
         };
