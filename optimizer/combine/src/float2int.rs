@@ -1,7 +1,9 @@
 //! Computes in integers what is converted to floats, added, multiplied, and then converted back or compared, if every
 //! step is exact.
 
-use llc_ir::{BinaryOp, Builder, CastOp, FloatPredicate, IntPredicate, Opcode, Operation, Statistic, Type, Value};
+use llc_ir::{
+    BinaryOp, Body, Builder, CastOp, FloatPredicate, IntPredicate, Opcode, Operation, Statistic, Type, Value,
+};
 use llc_opt_analysis::fold::Float;
 use llc_opt_analysis::{Context, range};
 use llc_opt_core::{View, cleanup};
@@ -43,7 +45,7 @@ fn integer_predicate(predicate: FloatPredicate) -> Option<IntPredicate> {
     [Eq, Sgt, Sge, Slt, Sle, Ne].get((predicate as usize & FloatPredicate::Ord as usize).checked_sub(1)?).copied()
 }
 
-fn whole_number(body: &llc_ir::Body, value: Value) -> Option<i64> {
+fn whole_number(body: &Body, value: Value) -> Option<i64> {
     Float::of_value(body, value)?.as_f64().filter(|number| number.fract() == 0.0).map(|number| number as i64)
 }
 

@@ -1,6 +1,6 @@
 //! `libcalls-shrinkwrap`: a mathematical function whose result is unused is called only where it might set `errno`.
 
-use llc_ir::{BinaryOp, Cursor, FloatPredicate, Operation, Statistic, Type, Value};
+use llc_ir::{BinaryOp, Cursor, FloatPredicate, Operation, Statistic, Value};
 use llc_opt_analysis::Context;
 use llc_opt_analysis::fold::Float;
 use llc_opt_core::{Library, edges, weights};
@@ -45,7 +45,7 @@ pub fn run(context: &mut Context) {
 
 fn wrap(context: &mut Context, call: Value, interval: [f64; 2]) {
     let (module, function) = (context.module, &mut *context.function);
-    let (head, argument, ty): (_, _, Type) = (function.block(call), function.operand(call, 1), function.ty(call));
+    let (head, argument, ty) = (function.block(call), function.operand(call, 1), function.ty(call));
     let rest = function.split_block(function.next(call).expect("a call is no terminator"));
     let rare = function.split_block(call);
     edges::append_jump(module, function, rare, rest);

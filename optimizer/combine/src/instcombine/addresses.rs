@@ -68,7 +68,7 @@ impl Combiner<'_> {
         let base = self.function.operand(it, 0);
         let is_choice = self.function.operation(base) == Operation::Select;
         (is_choice && self.function.operands(base)[1..].iter().all(|&arm| self.function.is_constant(arm)))
-            .then(|| self.into_choices(it))?
+            .then(|| self.push_into_choices(it))?
     }
 
     /// One step for each index that is no number, and one for each run of those that are.
@@ -128,7 +128,10 @@ impl Combiner<'_> {
         use BinaryOp::*;
         let Step { address, base, index, stride, flags } = step;
         let (op, &[left, right]) = (self.function.operation(index), self.function.operands(index)) else {
-            return self.split_index(step, source, self.as_cast(index, CastOp::SExt).and_then(|it| self.sole(it))?);
+            let keeps_sign =
+                self.as_cast(index, CastOp::SExt).is_some() || self.function.flags(index).contains(Flags::NNEG);
+            let narrow = keeps_sign.then(|| self.sole(self.function.operand(index, 0)))??;
+            return self.split_index(step, source, narrow);
         };
         let number = self.function.as_signed(right).filter(|_| self.function.flags(index).contains(Flags::EXACT));
         match op {
@@ -154,8 +157,9 @@ impl Combiner<'_> {
 
     /// A number in the index becomes a step of its own, so that neighbouring addresses share the rest.
     fn split_index(&mut self, step: Step, source: Type, sum: Value) -> Option<Value> {
-        let (rest, number) = self.as_binary_with_number(sum, BinaryOp::Add)?;
-        let is_exact = self.function.flags(sum).contains(Flags::NSW);
+        let is_disjoint = self.function.flags(sum).contains(Flags::DISJOINT);
+        let (rest, number) = self.as_binary_with_number(sum, if is_disjoint { BinaryOp::Or } else { BinaryOp::Add })?;
+        let is_exact = is_disjoint || self.function.flags(sum).contains(Flags::NSW);
         (self.function.has_one_use(step.index) && (sum == step.index || is_exact)).then_some(())?;
         let bytes = (number.signed() as i64).checked_mul(step.stride)?;
         let is_between = is_exact && !number.is_negative() && self.facts().is_non_negative(rest);

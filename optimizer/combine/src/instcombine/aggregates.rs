@@ -11,7 +11,9 @@ const MAX_MEMBERS: u64 = 4;
 impl Combiner<'_> {
     pub(super) fn extract_value(&mut self, it: Value, list: IndexList) -> Option<Value> {
         let aggregate = self.function.operand(it, 0);
-        let Operation::InsertValue(inserted) = self.function.operation(aggregate) else { return self.into_choices(it) };
+        let Operation::InsertValue(inserted) = self.function.operation(aggregate) else {
+            return self.push_into_choices(it);
+        };
         let ([inner, member], path, other) =
             (self.operands(aggregate), self.function.indices(list), self.function.indices(inserted));
         if let Some(rest) = path.strip_prefix(other).map(SmallVec::<[u32; 4]>::from_slice) {

@@ -1,6 +1,6 @@
 //! Stack slots and heap blocks that are never read, and slots that only hold a copy of a constant.
 
-use llc_ir::{AttributeKind, Constant, IntPredicate, Intrinsic, Operation, Type, Value};
+use llc_ir::{Align, AttributeKind, Constant, IntPredicate, Intrinsic, Operation, Type, Value};
 use llc_opt_analysis::pointers;
 use llc_opt_core::address::Base;
 use llc_opt_core::{Use, intrinsics};
@@ -117,7 +117,7 @@ impl Combiner<'_> {
     }
 
     /// Before the copy the slot holds nothing, so it may as well hold the constant.
-    fn forward_constant_copy(&mut self, slot: Value, align: llc_ir::Align) -> Option<Value> {
+    fn forward_constant_copy(&mut self, slot: Value, align: Align) -> Option<Value> {
         let (view, mut copy) = (self.view(), None);
         let mut is_only_copy = |user| {
             view.called_intrinsic(user) == Some(Intrinsic::Memcpy)

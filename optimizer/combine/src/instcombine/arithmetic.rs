@@ -28,7 +28,7 @@ impl Combiner<'_> {
             .or_else(|| self.trim_operands(it))
             .or_else(|| self.apply_rules(it))
             .or_else(|| self.narrow_extended(it, op))
-            .or_else(|| self.into_choices(it))
+            .or_else(|| self.push_into_choices(it))
             .or_else(|| self.out_of_shuffles(it))
             .or_else(|| self.infer_flags(it, op))
     }

@@ -1,6 +1,7 @@
 //! Takes instructions apart, and makes new ones. Those on constants are folded at once; all others are visited later.
 
-use llc_ir::{BinaryOp, Builder, CastOp, Flags, IntPredicate, Intrinsic, Operation, Type, Value};
+use cranelift_entity::EntityRef;
+use llc_ir::{AttachmentKind, BinaryOp, Builder, CastOp, Flags, IntPredicate, Intrinsic, Operation, Type, Value};
 use llc_opt_analysis::rules::{Kind, Step, Subject};
 use llc_opt_core::Int;
 use smallvec::SmallVec;
@@ -52,7 +53,7 @@ impl Combiner<'_> {
     pub(super) fn build<T>(&mut self, add: impl FnOnce(&mut Builder) -> T) -> T {
         let start = self.function.value_count();
         let result = add(&mut self.function.before(self.module, self.place));
-        self.made.extend((start..self.function.value_count()).map(<Value as cranelift_entity::EntityRef>::new));
+        self.made.extend((start..self.function.value_count()).map(Value::new));
         result
     }
 
@@ -124,7 +125,7 @@ impl Combiner<'_> {
     pub(super) fn make_select_like(&mut self, like: Value, if_true: Value, if_false: Value) -> Value {
         let operands = [self.function.operand(like, 0), if_true, if_false];
         let new = self.insert(Operation::Select, Flags::empty(), self.function.ty(if_true), &operands);
-        self.copy_attachments(like, new, &[llc_ir::AttachmentKind::PROF, llc_ir::AttachmentKind::UNPREDICTABLE]);
+        self.copy_attachments(like, new, &[AttachmentKind::PROF, AttachmentKind::UNPREDICTABLE]);
         new
     }
 
@@ -140,7 +141,7 @@ impl Combiner<'_> {
         new
     }
 
-    pub(super) fn copy_attachments(&mut self, from: Value, to: Value, kinds: &[llc_ir::AttachmentKind]) {
+    pub(super) fn copy_attachments(&mut self, from: Value, to: Value, kinds: &[AttachmentKind]) {
         for &kind in kinds {
             if let Some(node) = self.function.attachment(from, kind) {
                 self.function.attach(to, kind, node);

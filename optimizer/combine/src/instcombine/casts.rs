@@ -20,7 +20,7 @@ impl Combiner<'_> {
             BitCast => self.as_cast(source, BitCast).map(|inner| self.make_cast(BitCast, inner, ty)),
             _ => self.cast_float(it, op, source, ty),
         };
-        special.or_else(|| self.into_choices(it))
+        special.or_else(|| self.push_into_choices(it))
     }
 
     fn resize(&mut self, it: Value, op: CastOp, source: Value, ty: Type) -> Option<Value> {
@@ -31,7 +31,7 @@ impl Combiner<'_> {
             .or_else(|| self.infer_cast_flags(it, op, source))
             .or_else(|| self.apply_rules(it))
             .or_else(|| self.trim_operands(it))
-            .or_else(|| self.into_choices(it))
+            .or_else(|| self.push_into_choices(it))
     }
 
     fn infer_cast_flags(&mut self, it: Value, op: CastOp, source: Value) -> Option<Value> {

@@ -1,6 +1,8 @@
 //! Moves an operation with constant operands into the `select` or the phi that it works on, where it folds away.
 
-use llc_ir::{Operation, Type, Value};
+use llc_ir::{CastOp, Operation, Type, Value};
+use llc_opt_analysis::known_bits::suits;
+use llc_opt_analysis::poison;
 use llc_opt_core::merge;
 use smallvec::SmallVec;
 
@@ -11,13 +13,13 @@ const MAX_EDGES: usize = 32;
 impl Combiner<'_> {
     /// For an instruction without effects.
     #[inline]
-    pub(super) fn into_choices(&mut self, it: Value) -> Option<Value> {
+    pub(super) fn push_into_choices(&mut self, it: Value) -> Option<Value> {
         let mut varying =
             self.function.operands(it).iter().enumerate().filter(|&(_, &operand)| !self.function.is_constant(operand));
         let (index, &choice) = varying.next()?;
         match self.function.operation(choice) {
-            Operation::Select if varying.next().is_none() => self.into_select(it, index, choice),
-            Operation::Phi if varying.next().is_none() => self.into_phi(it, index, choice),
+            Operation::Select if varying.next().is_none() => self.push_into_select(it, index, choice),
+            Operation::Phi if varying.next().is_none() => self.push_into_phi(it, index, choice),
             _ => None,
         }
     }
@@ -35,7 +37,7 @@ impl Combiner<'_> {
         self.make_like(it, self.function.flags(it), self.function.ty(it), &operands)
     }
 
-    fn into_select(&mut self, it: Value, index: usize, select: Value) -> Option<Value> {
+    fn push_into_select(&mut self, it: Value, index: usize, select: Value) -> Option<Value> {
         let ([condition, if_true, if_false], ty) = (self.operands(select), self.function.ty(it));
         let shape = self.function.ty(condition);
         (self.function.ty(select).element() != Type::I1
@@ -65,12 +67,12 @@ impl Combiner<'_> {
     }
 
     /// One edge may keep the operation, if nothing else leaves its source and it does not close a loop.
-    fn into_phi(&mut self, it: Value, index: usize, phi: Value) -> Option<Value> {
+    fn push_into_phi(&mut self, it: Value, index: usize, phi: Value) -> Option<Value> {
         let (block, ty, from) = (self.function.block(phi), self.function.ty(it), self.function.ty(phi));
-        let is_fit = !ty.is_integer() || !from.is_integer() || llc_opt_analysis::known_bits::suits(ty, from);
+        let is_fit = !ty.is_integer() || !from.is_integer() || suits(ty, from);
         (is_fit && self.function.has_one_use(phi) && self.function.operands(phi).len() <= MAX_EDGES).then_some(())?;
         let mut incoming: SmallVec<[_; 4]> = self.function.incoming(phi).collect();
-        let mut kept = None;
+        let (mut kept, mut widened) = (None, SmallVec::<[usize; 4]>::new());
         for (edge, (value, source)) in incoming.iter_mut().enumerate() {
             let may_fold = self.function.is_constant(*value)
                 || self.function.operation(*value).is_instruction() && !self.function.is_phi(*value);
@@ -79,6 +81,7 @@ impl Combiner<'_> {
                 .then(|| self.simplified_for(it, index, *value));
             match folded.flatten() {
                 Some(folded) => *value = folded,
+                None if ty == Type::I1 && self.is_widened_truth(*value) => widened.push(edge),
                 None if kept.is_none()
                     && is_forward
                     && self.function.operation(self.function.terminator(*source)) == Operation::Jump =>
@@ -93,12 +96,22 @@ impl Combiner<'_> {
             let (value, source) = incoming[edge];
             incoming[edge].0 = self.at(self.function.terminator(source), |this| this.remade_for(it, index, value));
         }
+        for edge in widened {
+            let (value, _) = incoming[edge];
+            let place = self.function.next(value).expect("a cast is no terminator");
+            incoming[edge].0 = self.at(place, |this| this.remade_for(it, index, value));
+        }
         Some(self.at(phi, |this| this.build(|builder| builder.phi(ty, &incoming))))
+    }
+
+    /// A test of such a value is that truth or its opposite.
+    fn is_widened_truth(&self, value: Value) -> bool {
+        self.function.has_one_use(value)
+            && self.as_cast(value, CastOp::ZExt).is_some_and(|it| self.function.ty(it) == Type::I1)
     }
 
     /// Freezing moves to the one operand that may be poison, where it does not stand between other instructions.
     pub(super) fn freeze(&mut self, it: Value) -> Option<Value> {
-        use llc_opt_analysis::poison;
         let source = self.function.operand(it, 0);
         let is_plain = matches!(
             self.function.operation(source),

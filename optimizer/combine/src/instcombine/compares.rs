@@ -29,7 +29,7 @@ impl Combiner<'_> {
             Some(number) => self.compare_with_number(it, predicate, left, number),
             None => self.compare_addresses(comparison).or_else(|| self.apply_rules(it)),
         };
-        special.or_else(|| self.into_choices(it)).or_else(|| self.make_unsigned(it, comparison)).or_else(|| {
+        special.or_else(|| self.push_into_choices(it)).or_else(|| self.make_unsigned(it, comparison)).or_else(|| {
             let is_canonical = matches!(predicate, Eq | Ult | Ugt | Slt | Sgt);
             (!is_canonical && self.can_invert_users(it))
                 .then(|| self.invert_with_users(it, Operation::ICmp(predicate.inverse())))?

@@ -129,7 +129,10 @@ impl Combiner<'_> {
 
     fn trim_shift(&mut self, value: Value, op: BinaryOp, mask: Int, depth: u32) -> Option<Value> {
         let ([left, right], flags, bits) = (self.operands(value), self.function.flags(value), mask.bits());
-        let amount = self.function.as_int(right)?.as_shift()?;
+        let Some(amount) = self.function.as_int(right).and_then(Int::as_shift) else {
+            return (op == BinaryOp::Shl && flags.is_empty())
+                .then(|| self.trim_operand(value, 0, up_to_highest(mask), depth))?;
+        };
         let reads_sign = op == BinaryOp::AShr && mask.leading_zeros() < amount;
         if op == BinaryOp::AShr && !reads_sign {
             return Some(self.at(value, |this| this.make_binary(BinaryOp::LShr, flags, left, right)));

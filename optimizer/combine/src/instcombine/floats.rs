@@ -48,7 +48,7 @@ impl Combiner<'_> {
             _ => {
                 return self
                     .regroup_numbers(it, op)
-                    .or_else(|| self.into_choices(it))
+                    .or_else(|| self.push_into_choices(it))
                     .or_else(|| self.out_of_shuffles(it));
             }
         };
@@ -118,7 +118,7 @@ impl Combiner<'_> {
             {
                 (predicate, [self.function.operand(left, 0), narrow])
             }
-            _ => return self.into_choices(it),
+            _ => return self.push_into_choices(it),
         };
         Some(self.make(Operation::FCmp(predicate), flags, ty, &operands))
     }

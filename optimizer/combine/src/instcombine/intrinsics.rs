@@ -7,6 +7,7 @@ use llc_ir::{
 use llc_opt_analysis::simplify::Comparison;
 use llc_opt_analysis::{fold, pointers};
 use llc_opt_core::{Int, intrinsics};
+use smallvec::SmallVec;
 
 use super::Combiner;
 
@@ -58,9 +59,10 @@ impl Combiner<'_> {
                 self.checked_arithmetic(it, op, is_signed)
             }
             SMin | SMax | UMin | UMax | SAddSat | UAddSat if self.order_operands(it, 1) => Some(it),
-            _ if (Abs..=USubSat).contains(&intrinsic) => {
-                self.apply_rules(it).or_else(|| self.integer_intrinsic(it, intrinsic)).or_else(|| self.into_choices(it))
-            }
+            _ if (Abs..=USubSat).contains(&intrinsic) => self
+                .apply_rules(it)
+                .or_else(|| self.integer_intrinsic(it, intrinsic))
+                .or_else(|| self.push_into_choices(it)),
             _ if self.function.ty(it).element().is_float() => self.float_intrinsic(it, intrinsic),
             _ => None,
         }
@@ -160,7 +162,7 @@ impl Combiner<'_> {
             return self.erased(it);
         }
         let bytes = bytes.filter(|bytes| matches!(bytes, 1 | 2 | 4 | 8))?;
-        let (ty, mut accesses) = (Type::integer(8 * bytes as u32), smallvec::SmallVec::<[Value; 2]>::new());
+        let (ty, mut accesses) = (Type::integer(8 * bytes as u32), SmallVec::<[Value; 2]>::new());
         let value = if self.function.ty(source) == Type::I8 {
             let byte = self.function.as_int(source)?;
             self.function.int(ty, Int::new(ty.bits(), byte.unsigned() * 0x0101_0101_0101_0101))

@@ -140,6 +140,6 @@ fn conjunction(first: IntPredicate, second: IntPredicate) -> Option<IntPredicate
 /// The predicate that holds for just the orders that `holds` accepts, unless that is all or none.
 pub(super) fn predicate_for(is_signed: bool, holds: impl Fn(std::cmp::Ordering) -> bool) -> Option<IntPredicate> {
     use std::cmp::Ordering::*;
-    let candidates = IntPredicate::ALL.iter().copied().filter(|it| it.is_equality() || it.is_signed() == is_signed);
-    candidates.into_iter().find(|it| [Less, Equal, Greater].into_iter().all(|order| it.holds(order) == holds(order)))
+    let mut candidates = IntPredicate::ALL.iter().copied().filter(|it| it.is_equality() || it.is_signed() == is_signed);
+    candidates.find(|it| [Less, Equal, Greater].into_iter().all(|order| it.holds(order) == holds(order)))
 }

@@ -47,6 +47,8 @@ static CAPPED: Statistic = Statistic { pass: "instcombine", description: "Number
 
 /// The sweep ends after so many visits for each instruction, on average.
 const MAX_VISITS: usize = 40;
+/// A value with more uses is not visited again when it loses one, since a visit may look at all of them.
+const MAX_REMAINING_USES: u32 = 8;
 
 pub static RULES: LazyLock<RuleSet> = LazyLock::new(|| {
     RuleSet::parse(&[
@@ -246,7 +248,7 @@ impl Combiner<'_> {
 
     /// For a value that has lost a use. It may be dead now, or free for its last user to change.
     fn released(&mut self, value: Value) {
-        if self.function.block_of(value).is_some() {
+        if self.function.block_of(value).is_some() && self.function.use_count(value) <= MAX_REMAINING_USES {
             if let Some(user) = self.only_user(value) {
                 self.revisit(user);
             }

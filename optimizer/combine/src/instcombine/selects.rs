@@ -64,8 +64,16 @@ impl Combiner<'_> {
 
     /// Where a value equals a number, what is computed from the two alone is a constant.
     fn select_of_equal(&mut self, it: Value) -> Option<Value> {
-        let [condition, arm] = self.operands(it);
+        let [condition, arm, other] = self.operands(it);
         let Comparison { predicate, left, right } = Comparison::of(self.function, condition)?;
+        // Equal pointers may point into different objects, but null points into none.
+        if predicate.is_equality()
+            && self.function.is_zero(right)
+            && ([arm, other] == [left, right] || [arm, other] == [right, left])
+        {
+            let is_plain = self.function.ty(left).is_pointer() && !self.view().is_null_valid(self.function.ty(left));
+            return is_plain.then_some(if predicate == IntPredicate::Eq { other } else { arm });
+        }
         (predicate == IntPredicate::Eq && self.function.ty(left).is_integer() && self.function.as_int(right).is_some())
             .then_some(())?;
         matches!(self.function.operation(arm), Operation::Binary(_) | Operation::Cast(_)).then_some(())?;

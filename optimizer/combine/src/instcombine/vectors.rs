@@ -1,7 +1,7 @@
 //! Lanes and shuffles. No new kind of shuffle is made of two, since only the target knows which are cheap:
 //! `vector-combine` asks it.
 
-use llc_ir::{BinaryOp, CastOp, Flags, Operation, Type, Value};
+use llc_ir::{BinaryOp, CastOp, Constant, Flags, Operation, Type, Value};
 use llc_opt_core::Int;
 use smallvec::SmallVec;
 
@@ -188,8 +188,8 @@ impl Combiner<'_> {
             (self.function.operation(shuffle) == Operation::ShuffleVector).then(|| self.operands::<3>(shuffle))
         });
         let ([first, poison, mask], [second, other, other_mask]) = (left?, right?);
-        let are_alike = (poison, mask) == (other, other_mask)
-            && self.function.as_constant(poison) == Some(&llc_ir::Constant::Poison);
+        let are_alike =
+            (poison, mask) == (other, other_mask) && self.function.as_constant(poison) == Some(&Constant::Poison);
         let pays = shuffles.iter().any(|&shuffle| self.function.has_one_use(shuffle))
             && self.function.ty(first).lanes() <= self.function.ty(it).lanes();
         (are_alike && pays && self.view().is_speculatable(it)).then_some(())?;
