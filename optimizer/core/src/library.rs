@@ -287,6 +287,21 @@ impl<'a> View<'a> {
         factor(packed >> 32)?.checked_mul(count)
     }
 
+    /// Whether two calls go to one allocator. Only such a pair may be left out: `new` may count what `malloc` does not.
+    pub fn is_same_allocator(self, one: Value, other: Value) -> bool {
+        let family = |call: Value| {
+            self.operation(call).call_site()?;
+            let lists = self.call_attributes(self.module, call);
+            lists.iter().find_map(|list| list.function.string("alloc-family")).or_else(|| {
+                Some(match self.library_call(call)? {
+                    Library::NewArray | Library::DeleteArray | Library::SizedDeleteArray => "_Znam",
+                    _ => "_Znwm",
+                })
+            })
+        };
+        family(one).is_some() && family(one) == family(other)
+    }
+
     /// The pointer that `value` frees, if it is a call that does nothing else.
     pub fn freed_pointer(self, value: Value) -> Option<Value> {
         let index = match self.allocator_attribute(value, AllocKind).filter(|kind| kind & FREES != 0) {

@@ -76,6 +76,7 @@ impl Combiner<'_> {
         let view = self.view();
         let is_harmless = |user, role| {
             role != Role::Reads
+                && (role != Role::Frees || view.is_same_allocator(object, user))
                 && (role != Role::Tests || view.operand(user, 0) == object && !view.is_null_valid(view.ty(object)))
         };
         let users = self.object_users(object, is_harmless)?;
