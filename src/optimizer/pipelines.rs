@@ -50,10 +50,11 @@ fn module_simplification(level: Level, options: &OptimizerOptions) -> String {
         Oz => 5,
         _ => 225,
     };
+    let hot_calls = if is_o3 { ";hot-calls" } else { "" };
     let early =
         list!["ee-instrument", "lower-expect", "simplifycfg", "sroa", "early-cse", is_o3 => "callsite-splitting"];
     let walk = list![
-        inlines => "inline<threshold={threshold}>",
+        inlines => "inline<threshold={threshold}{hot_calls}>",
         "function({simplification})",
         "function-attrs",
         "@cgscc-optimizer-late",
@@ -85,7 +86,7 @@ fn simplification(level: Level, options: &OptimizerOptions) -> String {
         is_full => "tailcallelim",
         "{CLEAN_UP},reassociate",
         is_full => "constraint-elimination",
-        "loop-instsimplify,loop-simplifycfg,licm<no-allowspeculation>,loop-rotate<{duplication}>,licm",
+        "licm<no-allowspeculation>,loop-rotate<{duplication}>,licm",
         "simple-loop-unswitch<{unswitching}>,{CLEAN_UP},instcombine",
         "loop-idiom,indvars,@late-loop-optimizations,loop-deletion",
         unrolls => "loop-unroll-full<{speed}>",
@@ -102,19 +103,20 @@ fn simplification(level: Level, options: &OptimizerOptions) -> String {
 
 fn optimization(level: Level, options: &OptimizerOptions) -> String {
     let (duplication, speed, unrolls) = (header_duplication(level), speed(level), !options.unrolls_nothing);
-    let vectorizes_loops = matches!(level, O2 | O3 | Os) && !options.vectorizes_no_loops;
+    let vectorizes_loops = !options.vectorizes_no_loops;
+    let forced_only = if matches!(level, O1 | Oz) { "<vectorize-forced-only>" } else { "" };
     let vectorizes_blocks = level != O1 && !options.vectorizes_no_blocks;
     let each_function = list![
         "float2int,lower-constant-intrinsics,@vectorizer-start",
         "loop-rotate<{duplication}>,loop-deletion,loop-distribute",
-        vectorizes_loops => "loop-vectorize",
+        vectorizes_loops => "loop-vectorize{forced_only}",
         "early-cse,instcombine",
         "simplifycfg<forward-switch-cond;switch-range-to-icmp;switch-to-lookup;no-keep-loops;hoist-common-insts;\
          sink-common-insts>",
         vectorizes_blocks => "slp-vectorizer",
         "vector-combine,instcombine",
         unrolls => "loop-unroll<{speed}>",
-        "sroa,instcombine,licm,loop-sink,instsimplify,div-rem-pairs,tailcallelim,{CLEAN_UP}",
+        "sroa<preserve-cfg>,instcombine,licm,loop-sink,instsimplify,div-rem-pairs,tailcallelim,{CLEAN_UP}",
     ];
     list![
         "elim-avail-extern,rpo-function-attrs",
