@@ -15,6 +15,9 @@ use crate::loop_form::{self, Shape};
 const MAX_EXITS: usize = 8;
 const MAX_JUNCTIONS: u32 = 3;
 
+/// A larger loop is not searched for exits, which would be quadratic in a deep nest.
+const MAX_BLOCKS: usize = 400;
+
 /// In which iteration, counting from 0, an exit is taken if the loop is not left in another way before.
 #[derive(Clone, Copy, Debug)]
 pub struct ExitCount {
@@ -28,7 +31,8 @@ pub struct ExitCount {
 /// None of this says that a call in the loop returns.
 #[derive(Clone, Debug, Default)]
 pub struct Counts {
-    /// One for each exiting block, after those that dominate it. Only one that dominates the latch has numbers.
+    /// One for each exiting block, after those that dominate it, or none at all. Only one that dominates the latch has
+    /// numbers.
     pub exits: SmallVec<[ExitCount; 2]>,
     /// The least of the exits' counts, if all are known.
     pub exact: Option<Expression>,
@@ -69,7 +73,8 @@ impl Evolution {
         if let Some(known) = &self.counts[id] {
             return known.clone();
         }
-        let Some(shape) = Shape::of(&view, &self.loops, id).filter(|_| self.loop_depth < super::MAX_LOOP_DEPTH) else {
+        let is_affordable = self.loop_depth < super::MAX_LOOP_DEPTH && self.loops.blocks(id).len() <= MAX_BLOCKS;
+        let Some(shape) = Shape::of(&view, &self.loops, id).filter(|_| is_affordable) else {
             return Arc::default();
         };
         self.counts[id] = Some(Arc::default());
@@ -213,7 +218,7 @@ impl Evolution {
         self.count_test(view, Test { shape, predicate, moving, limit, flags, first_flags, is_alone })
     }
 
-    /// Both sides move. They meet when their difference is zero.
+    /// Both sides move.
     fn count_meeting(
         &mut self,
         view: View,
@@ -222,12 +227,24 @@ impl Evolution {
         sides: [Value; 2],
         is_alone: bool,
     ) -> Option<Count> {
-        (predicate == IntPredicate::Ne).then_some(())?;
-        let [left, right] = sides.map(|it| self.as_integer(view, it));
-        let difference = self.subtract(left, right);
-        let (moving, limit) = (self.as_recurrence_of(difference, shape.id)?, self.constant(self.ty(left), 0));
-        let flags = Flags::empty();
-        self.count_test(view, Test { shape, predicate, moving, limit, flags, first_flags: flags, is_alone })
+        use IntPredicate::*;
+        let ([left, right], none) = (sides.map(|it| self.as_integer(view, it)), Flags::empty());
+        if predicate == Ne {
+            let difference = self.subtract(left, right);
+            let (moving, limit) = (self.as_recurrence_of(difference, shape.id)?, self.constant(self.ty(left), 0));
+            return self
+                .count_test(view, Test { shape, predicate, moving, limit, flags: none, first_flags: none, is_alone });
+        }
+        // If neither wraps, one may as well stand still while the other takes both steps.
+        let (ours, theirs) = (self.as_recurrence_of(left, shape.id)?, self.as_recurrence_of(right, shape.id)?);
+        let (step, flags) = (self.subtract(ours.step, theirs.step), wrap_flag(predicate.is_signed()));
+        let is_exact =
+            self.as_constant(ours.step)?.checked_sub(self.as_constant(theirs.step)?) == self.as_constant(step);
+        let is_strict = matches!(predicate, Slt | Sgt | Ult | Ugt);
+        (is_exact && is_strict && sides.iter().all(|&it| self.flags_of(view, it, shape.id).contains(flags)))
+            .then_some(())?;
+        let (moving, limit) = (Recurrence { step, ..ours }, theirs.start);
+        self.count_test(view, Test { shape, predicate, moving, limit, flags, first_flags: none, is_alone })
     }
 
     fn count_test(&mut self, view: View, test: Test) -> Option<Count> {
