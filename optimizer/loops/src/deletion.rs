@@ -56,7 +56,7 @@ fn is_idle_itself(view: View, loops: &Loops, id: Loop) -> bool {
 
 pub(crate) fn is_idle(view: View, instruction: Value) -> bool {
     matches!(view.operation(instruction), Operation::Jump | Operation::Branch | Operation::Switch)
-        || !view.has_side_effects(instruction)
+        || !view.has_side_effects(instruction) && !matches!(view.operation(instruction), Operation::Alloca { .. })
         || matches!(view.called_intrinsic(instruction), Some(Intrinsic::Assume | Intrinsic::NoAliasScopeDecl))
 }
 

@@ -75,9 +75,7 @@ fn sides_of_test(view: View, loops: &Loops, shape: Shape) -> Option<(Block, Bloc
     let exit =
         Shape { latch: shape.header, ..shape }.latch_exit(&view, loops).filter(|_| shape.header != shape.latch)?;
     let body = view.successors(shape.header).iter().copied().find(|&to| to != exit)?;
-    let has_slot = view.instructions(shape.header).any(|it| matches!(view.operation(it), Operation::Alloca { .. }));
-    let is_fit =
-        !has_slot && loop_form::is_duplicable(view, &[shape.header]) && view.single_predecessor(body).is_some();
+    let is_fit = loop_form::is_duplicable(view, &[shape.header]) && view.single_predecessor(body).is_some();
     (is_fit && size::of_block(view, shape.header) <= MAX_HEADER_SIZE).then_some((body, exit))
 }
 

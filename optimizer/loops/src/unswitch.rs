@@ -13,7 +13,7 @@ use smallvec::SmallVec;
 
 use crate::rounds::{self, Transformation};
 use crate::size::{self, Size};
-use crate::tidy;
+use crate::{deletion, tidy};
 
 static TRIVIAL: Statistic =
     Statistic { pass: "simple-loop-unswitch", description: "Number of exits moved ahead of their loops" };
@@ -144,7 +144,7 @@ fn guards(view: View, loops: &Loops, shape: Shape) -> SmallVec<[Guard; 2]> {
             Some(Guard { block, exit, condition, leaves_if })
         });
         if guard.is_none() && next.is_none()
-            || view.instructions(block).any(|it| it != terminator && view.has_side_effects(it))
+            || view.instructions(block).any(|it| it != terminator && !deletion::is_idle(view, it))
         {
             return guards;
         }
@@ -245,14 +245,21 @@ fn price(
     shared.saturating_mul(choice.copies).saturating_mul(if is_exit { 1 } else { crowding })
 }
 
+/// Whether the loop is sure to branch on `value`, which then cannot be poison.
+fn is_tested_first(view: View, shape: Shape, value: Value) -> bool {
+    let terminator = view.terminator(shape.header);
+    matches!(view.operation(terminator), Operation::Branch | Operation::Switch)
+        && view.operand(terminator, 0) == value
+        && view.instructions(shape.header).all(|it| view.always_continues(it))
+}
+
 /// A `switch` loses one case at a time.
 fn copy(context: &mut Context, loops: &Loops, shape: Shape, Choice { value, user, .. }: Choice) {
     let (module, function, blocks) = (context.module, &mut *context.function, loops.blocks(shape.id));
     let entrance = function.terminator(shape.preheader);
-    let (tested, case) = (
-        frozen(module, function, value, entrance),
-        (function.operation(user) == Operation::Switch).then(|| function.operand(user, 1)),
-    );
+    let is_defined = is_tested_first(function.view(module), shape, value);
+    let tested = if is_defined { value } else { frozen(module, function, value, entrance) };
+    let case = (function.operation(user) == Operation::Switch).then(|| function.operand(user, 1));
     let condition = case.map_or(tested, |case| function.before(module, entrance).icmp(IntPredicate::Eq, tested, case));
     let copies = loop_form::version(module, function, shape, blocks, condition).copies;
     let others: Vec<Block> = blocks.iter().map(|&block| copies.block(block)).collect();

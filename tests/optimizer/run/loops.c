@@ -17,6 +17,7 @@
 // OUT: fills 98dab5fd3ba514d2
 // OUT: moves 4780d69bce2b08f6
 // OUT: smears 687e2d58f185d878
+// OUT: meets 1e455d922a8005c
 // OUT: bits 92a2579b88b23380
 #include <stdio.h>
 
@@ -43,6 +44,7 @@ unsigned total;
     X(fills, for (int i = a; i >= b; i--) others[i] = a; h = others[b] + others[200] + others[a + 1]) \
     X(moves, for (int i = a; i < b; i++) bytes[i] = bytes[i + 3]; h = bytes[a] + bytes[b]; bytes[b] += a) \
     X(smears, for (int i = a; i < b; i++) others[i + 1] = others[i]; h = others[b]; others[b] += 3) \
+    X(meets, int i = a, j = b; for (; i < j; i += 2, j--) h += 3; h = h * 999 + i) \
     X(bits, for (int bit = 1; bit < 256; bit <<= 1) h = h * 2 + !!(a & bit))
 
 #define DEFINE(name, ...) __attribute__((noinline)) word name(byte a, byte b) { word h = 1; __VA_ARGS__; return h; }

@@ -85,12 +85,6 @@ impl Evolution {
         counts
     }
 
-    /// How often the header runs, if that is a constant.
-    pub fn constant_trips(&mut self, view: View, id: Loop) -> Option<u64> {
-        let count = self.counts(view, id).exact?;
-        self.as_unsigned(count)?.checked_add(1)
-    }
-
     /// One more than `count`, in the type `ty`, for use once the loop `id` is sure to be entered. It wraps to 0 if
     /// `count` is the greatest number of that type.
     pub fn trips(&mut self, view: View, id: Loop, count: Expression, ty: Type) -> Expression {

@@ -3,7 +3,7 @@
 use llc_ir::graph::Loop;
 use llc_ir::{BinaryOp, CastOp, Flags, Intrinsic, Operation, Type, Value};
 use llc_opt_core::View;
-use llc_opt_core::address::{Base, split_constant};
+use llc_opt_core::address::split_constant;
 use smallvec::SmallVec;
 
 use super::{Evolution, Expression, Extreme, MAX_SIZE, Node, wrap_flag};
@@ -217,11 +217,5 @@ impl Evolution {
             }
             _ => None,
         }
-    }
-
-    /// What a pointer is reckoned from, as far as its expression tells.
-    pub fn base_of(&mut self, view: View, pointer: Value) -> Base {
-        let expression = self.of(view, pointer);
-        view.underlying_object(self.base(expression).unwrap_or(pointer))
     }
 }

@@ -48,7 +48,7 @@ impl Closer<'_> {
     fn close(&mut self, function: &mut Function, value: Value, pending: &mut Vec<Value>) {
         let Some(id) = self.loops.innermost(function.block(value)) else { return };
         // Lifetime markers must name the slot itself.
-        if matches!(function.operation(value), Operation::Alloca { .. }) && has_markers(function, value) {
+        if matches!(function.operation(value), Operation::Alloca { .. }) {
             return;
         }
         let mut uses: SmallVec<[Use; 8]> = escapes(function, self.loops, id, value).collect();
@@ -83,11 +83,6 @@ impl Closer<'_> {
         });
         borders.iter().copied().find(|&border| dominators.dominates(border, block))
     }
-}
-
-fn has_markers(function: &Function, slot: Value) -> bool {
-    let is_marker = |user| matches!(function.operation(user), Operation::Call(_)) && function.operands(user).len() == 2;
-    function.contents().has_intrinsic(llc_ir::Intrinsic::LifetimeEnd) && function.users(slot).any(is_marker)
 }
 
 fn name_after(function: &mut Function, phi: Value, value: Value) {

@@ -1,7 +1,8 @@
 //! The form in which passes want their loops.
 //!
 //! A loop is *simple* if it has a preheader, one latch, and exit blocks that only it leads to. It is *closed* if values
-//! leave it only through phis of its exit blocks. Indirect branches may keep a loop from being simple.
+//! leave it only through phis of its exit blocks. Indirect branches may keep a loop from being simple, and
+//! the result of an `alloca` is never closed, so a loop with one must not be copied or bypassed.
 //!
 //! [`Loops`] is a snapshot in which new blocks belong to no loop, and to take another after each loop is quadratic. So
 //! a pass first plans for loops that do not contain one another, and then edits them. A loop's own blocks stay as they
@@ -13,7 +14,7 @@ mod simplifying;
 
 pub use closing::close;
 use llc_ir::graph::{Loop, Loops};
-use llc_ir::{AttributeKind, Block, Cursor, Module, Operation, Value};
+use llc_ir::{AttributeKind, Block, Module, Operation, Value};
 use llc_opt_core::{Copies, Function, View, edges};
 pub use simplifying::simplify;
 use smallvec::SmallVec;
@@ -82,15 +83,6 @@ pub fn exit_blocks(function: &Function, loops: &Loops, id: Loop) -> SmallVec<[Bl
     exits
 }
 
-/// For each loop, how deep the loops in it are nested: 0 if there are none.
-pub fn heights(loops: &Loops) -> cranelift_entity::SecondaryMap<Loop, u32> {
-    let mut heights = cranelift_entity::SecondaryMap::with_capacity(loops.len());
-    for (inner, outer) in loops.iter().rev().filter_map(|inner| Some((inner, loops.parent(inner)?))) {
-        heights[outer] = u32::max(heights[outer], heights[inner] + 1);
-    }
-    heights
-}
-
 /// Whether it is undefined for the loop to run for ever without an effect.
 pub fn must_progress(view: View, shape: Shape) -> bool {
     let attributes = &view.attributes().function;
@@ -101,8 +93,12 @@ pub fn must_progress(view: View, shape: Shape) -> bool {
 
 /// Whether the blocks of a loop may be copied.
 pub fn is_duplicable(view: View, blocks: &[Block]) -> bool {
-    let is_fit =
-        |&block: &Block| view.label(block).is_none() && view.instructions(block).all(|it| view.is_duplicable(it));
+    let is_fit = |&block: &Block| {
+        view.label(block).is_none()
+            && view
+                .instructions(block)
+                .all(|it| view.is_duplicable(it) && !matches!(view.operation(it), Operation::Alloca { .. }))
+    };
     blocks.iter().all(is_fit)
 }
 
@@ -127,9 +123,4 @@ pub fn version(module: &Module, function: &mut Function, shape: Shape, blocks: &
     let original = Shape { preheader, ..shape };
     let [preheader, header, latch] = [preheader, shape.header, shape.latch].map(|block| copies.block(block));
     Versions { original, copy: Shape { id: shape.id, preheader, header, latch }, copies }
-}
-
-/// The place for code that runs once before the loop.
-pub fn entrance(function: &Function, shape: Shape) -> Cursor {
-    Cursor::Before(function.terminator(shape.preheader))
 }
