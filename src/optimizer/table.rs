@@ -91,7 +91,7 @@ pub static ROWS: &[Row] = table! {
         llc_opt_loops::simplify::control_flow);
     loop_pass("loop-rotate", "LoopRotatePass", "header-duplication", "Moves the test of a loop to its bottom",
         llc_opt_loops::rotate::run);
-    loop_pass("licm", "LICMPass", "allowspeculation", "Hoists and sinks code out of loops, and keeps memory in registers",
+    loop_pass("licm", "LICMPass", "allowspeculation", "Moves code out of loops, and keeps memory in registers",
         llc_opt_loops::licm::run);
     loop_pass("simple-loop-unswitch|loop-unswitch", "SimpleLoopUnswitchPass", "trivial nontrivial",
         "Moves invariant branches ahead of loops", llc_opt_loops::unswitch::run);
@@ -107,7 +107,7 @@ pub static ROWS: &[Row] = table! {
     function("loop-sink", "LoopSinkPass", "", "Moves code into the cold blocks of loops, by a profile",
         llc_opt_loops::sink::run);
     listing("print<loops>", "LoopPrinterPass", "", "Prints the loops", llc_opt_loops::listings::loops);
-    listing("print<scalar-evolution>", "ScalarEvolutionPrinterPass", "", "Prints expressions and the counts of loops",
+    listing("print<scalar-evolution>", "ScalarEvolutionPrinterPass", "", "Prints expressions and loop counts",
         llc_opt_loops::listings::evolution);
 
     // Vectors

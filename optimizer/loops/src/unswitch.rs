@@ -1,7 +1,7 @@
 //! Moves a test of what a loop does not change ahead of the loop.
 //!
-//! That is free if the test comes before any effect and one side leaves the loop. Otherwise the loop is copied, once for
-//! each answer, if what the two versions have in common is small.
+//! That is free if the test comes before any effect and one side leaves the loop. Otherwise the loop is copied, once
+//! for each answer, if what the two versions have in common is small.
 
 use llc_ir::graph::{Dominators, Loops};
 use llc_ir::{Block, IntPredicate, Operation, Statistic, Value};

@@ -1,7 +1,7 @@
 //! Recognizes the phis that step, and tells whether they wrap.
 //!
-//! Here `NSW` says that adding the step never leaves the range of signed numbers, and `NUW` that it never leaves that of
-//! unsigned ones. The step counts as signed for both, so an unsigned number that counts down to zero has `NUW`.
+//! Here `NSW` says that adding the step never leaves the range of signed numbers, and `NUW` that it never leaves that
+//! of unsigned ones. The step counts as signed for both, so an unsigned number that counts down to zero has `NUW`.
 
 use llc_ir::graph::Loop;
 use llc_ir::{BinaryOp, CastOp, Flags, Operation, Value};
@@ -183,10 +183,10 @@ fn must_not_be_poison(view: View, value: Value, is_reached: impl Fn(Value) -> bo
         for operand in view.uses(value).take(fuel) {
             fuel -= 1;
             match (view.operation(operand.user), operand.index) {
-                (Operation::Branch | Operation::Switch | Operation::Load(_), 0) | (Operation::Store(_), 1) => {
-                    if is_reached(operand.user) {
-                        return true;
-                    }
+                (Operation::Branch | Operation::Switch | Operation::Load(_), 0) | (Operation::Store(_), 1)
+                    if is_reached(operand.user) =>
+                {
+                    return true;
                 }
                 (Operation::Select, 0)
                 | (

@@ -1,7 +1,8 @@
 //! Simplifies induction variables and what is computed from them.
 //!
-//! It goes over all loops three times: to fold what scalar evolution knows, to widen narrow variables, and to merge equal
-//! ones and make exits test for equality. Nothing is erased within a stage, so the analysis stays true; edges never change.
+//! It goes over all loops three times: to fold what scalar evolution knows, to widen narrow variables, and to merge
+//! equal ones and make exits test for equality. Nothing is erased within a stage, so the analysis stays true; edges
+//! never change.
 
 mod exits;
 mod users;

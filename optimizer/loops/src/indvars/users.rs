@@ -47,8 +47,8 @@ impl Stage<'_, '_> {
         // The test of the only exit changes some time, and its count tells more than a proof would.
         let view = self.context.view();
         let counts = self.evolution.counts(view, shape.id);
-        if matches!(counts.exits[..], [only] if only.exact.is_some() && view.operand(view.terminator(only.block), 0) == compare)
-        {
+        let is_test = |block| view.operand(view.terminator(block), 0) == compare;
+        if matches!(counts.exits[..], [only] if only.exact.is_some() && is_test(only.block)) {
             return;
         }
         if let Some(answer) = self.decide(compare, predicate) {

@@ -32,8 +32,8 @@ impl Copier<'_> {
         self.function.phis(self.shape.header).map(next).collect()
     }
 
-    /// Copies that follow one another, behind the block `after`. The first has `values` for the phis. Nothing leads to it
-    /// yet, and the last still leads back to its own header.
+    /// Copies that follow one another, behind the block `after`. The first has `values` for the phis. Nothing leads to
+    /// it yet, and the last still leads back to its own header.
     fn chain(&mut self, count: u32, mut values: Values, mut after: Block) -> Vec<Copies> {
         let (Shape { header, latch, id, .. }, mut chain) = (self.shape, Vec::<Copies>::new());
         for _ in 0..count {

@@ -1,5 +1,5 @@
-//! Unrolls loops: fully if their count is small, and otherwise by a factor if their body is. It also peels off the first
-//! iterations where that makes the others simpler.
+//! Unrolls loops: fully if their count is small, and otherwise by a factor if their body is. It also peels off the
+//! first iterations where that makes the others simpler.
 
 mod copying;
 mod peeling;
