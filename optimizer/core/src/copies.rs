@@ -79,6 +79,38 @@ impl Copies {
         }
     }
 
+    /// Has `blocks` use new `noalias` scopes for those that the blocks `declaring` declare, so that their accesses say
+    /// nothing of those elsewhere. The new scopes are declared before `place`, or else beside the old ones.
+    pub fn separate_scopes(
+        module: &Module,
+        function: &mut Function,
+        declaring: &[Block],
+        blocks: &[Block],
+        place: Option<Value>,
+    ) {
+        let mut declarations: Vec<Value> = declaring.iter().flat_map(|&block| function.instructions(block)).collect();
+        declarations.retain(|&it| declared_scopes(module, function, it).is_some());
+        if declarations.is_empty() {
+            return;
+        }
+        let mut copies = Copies::default();
+        function.extend(|body| {
+            for declaration in declarations {
+                let copy = body.duplicate(declaration);
+                body.insert_before(place.unwrap_or(declaration), copy);
+                copies.add_scopes(module, body, declaration);
+                copies.adjust(module, body, copy);
+            }
+            for &block in blocks {
+                let mut next = body.first(block);
+                while let Some(instruction) = next {
+                    next = body.next(instruction);
+                    copies.adjust_tags(module, body, instruction);
+                }
+            }
+        });
+    }
+
     fn duplicate(&mut self, module: &Module, body: &mut Body, original: Value, cursor: Cursor) -> Value {
         let copy = body.duplicate(original);
         place(body, copy, cursor);
@@ -89,6 +121,13 @@ impl Copies {
             let name = body.name(original).to_vec();
             body.set_name(copy, &name);
         }
+        self.add_scopes(module, body, original);
+        self.values.insert(original, copy);
+        copy
+    }
+
+    /// Makes a new scope for each that `original` declares.
+    fn add_scopes(&mut self, module: &Module, body: &mut Body, original: Value) {
         if let Some(list) = declared_scopes(module, body, original) {
             let operands = body.metadata(module).node(list).operands;
             for scope in operands.iter().filter_map(|it| it.as_node()).collect::<Vec<_>>() {
@@ -99,8 +138,6 @@ impl Copies {
                 self.scopes.insert(scope, fresh);
             }
         }
-        self.values.insert(original, copy);
-        copy
     }
 
     fn adjust(&self, module: &Module, body: &mut Body, copy: Value) {
@@ -113,9 +150,13 @@ impl Copies {
             body.operands_mut(copy)[1] =
                 body.constant(llc_ir::Type::METADATA, Constant::Metadata(Metadata::Node(list)));
         }
+        self.adjust_tags(module, body, copy);
+    }
+
+    fn adjust_tags(&self, module: &Module, body: &mut Body, access: Value) {
         for kind in [AttachmentKind::ALIAS_SCOPE, AttachmentKind::NOALIAS] {
-            if let Some(list) = body.attachment(copy, kind).and_then(|list| self.scope_list(module, body, list)) {
-                body.attach(copy, kind, list);
+            if let Some(list) = body.attachment(access, kind).and_then(|list| self.scope_list(module, body, list)) {
+                body.attach(access, kind, list);
             }
         }
     }

@@ -82,6 +82,9 @@ fn sides_of_test(view: View, loops: &Loops, shape: Shape) -> Option<(Block, Bloc
 fn rotate(module: &Module, function: &mut Function, loops: &Loops, shape: Shape, body: Block, exit: Block) {
     let Shape { preheader, header, latch, .. } = shape;
     cleanup::fold_single_entry_phis(function, body);
+    // The header comes to follow the body, whose accesses are of the scopes that it declared one iteration earlier.
+    let top = function.first_insertion_point(body);
+    Copies::separate_scopes(module, function, &[header], &loops.blocks(shape.id)[1..], Some(top));
     let copies = copy_header(module, function, loops, shape);
     let jump = function.terminator(preheader);
     let (test, defined) =

@@ -1,0 +1,30 @@
+; A `noalias` scope begins anew whenever its declaration runs. Each function stores through %q in one run of the scope
+; and loads through %p in the next, so the two may be one address.
+
+!0 = distinct !{!0}
+!1 = distinct !{!1, !0}
+!2 = !{!1}
+
+; RUN: -passes=loop-rotate,gvn
+; CHECK-LABEL: @declared_in_header(
+; CHECK: store i32 7
+; CHECK-NOT: ret
+; CHECK: load i32, ptr %p
+define i32 @declared_in_header(ptr %p, ptr %q, ptr %other, i32 %n) {
+entry:
+  br label %test
+test:
+  %i = phi i32 [ 0, %entry ], [ %next, %body ]
+  %from = phi ptr [ %other, %entry ], [ %p, %body ]
+  call void @llvm.experimental.noalias.scope.decl(metadata !2)
+  %x = load i32, ptr %from, !alias.scope !2
+  %more = icmp slt i32 %i, %n
+  br i1 %more, label %body, label %exit
+body:
+  store i32 0, ptr %p
+  store i32 7, ptr %q, !noalias !2
+  %next = add i32 %i, 1
+  br label %test
+exit:
+  ret i32 %x
+}
