@@ -28,3 +28,26 @@ body:
 exit:
   ret i32 %x
 }
+
+; RUN: -passes=loop-unroll,simplifycfg,gvn
+; CHECK-LABEL: @read_after_exit(
+; CHECK: store i32 7
+; CHECK-NOT: ret
+; CHECK: load i32, ptr %p
+define i32 @read_after_exit(ptr %p, ptr %q) {
+entry:
+  store i32 1, ptr %p
+  br label %loop
+loop:
+  %i = phi i32 [ 0, %entry ], [ %next, %body ]
+  call void @llvm.experimental.noalias.scope.decl(metadata !2)
+  %more = icmp slt i32 %i, 1
+  br i1 %more, label %body, label %exit
+body:
+  store i32 7, ptr %q, !noalias !2
+  %next = add i32 %i, 1
+  br label %loop
+exit:
+  %x = load i32, ptr %p, !alias.scope !2
+  ret i32 %x
+}

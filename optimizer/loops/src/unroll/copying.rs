@@ -77,6 +77,11 @@ impl Copier<'_> {
     fn repeat(&mut self, count: u32) -> Vec<Copies> {
         let values = self.next_values(&Copies::default());
         let mut iterations = self.chain(count - 1, values, self.shape.latch);
+        if count > 1 {
+            // What follows an exit may be of the scopes of any iteration, and not only of the first.
+            let blocks = self.loops.blocks(self.shape.id);
+            Copies::separate_scopes(self.module, self.function, blocks, blocks, None);
+        }
         iterations.insert(0, Copies::default());
         iterations
     }
