@@ -81,8 +81,13 @@ fn bypass(module: &Module, function: &mut Function, loops: &Loops, shape: Shape,
         record.operands_mut().for_each(|value| *value = function.poison(function.ty(*value)));
         function.prepend_record(function.first_insertion_point(exit), record);
     }
+    // Later accesses may name these scopes, and one without a declaration would hold for the whole function.
+    let declares = |&it: &Value| function.view(module).called_intrinsic(it) == Some(Intrinsic::NoAliasScopeDecl);
+    let declarations: Vec<Value> = loop_form::instructions(function, loops, shape.id).filter(declares).collect();
+    let jump = function.terminator(shape.preheader);
+    declarations.into_iter().for_each(|declaration| function.move_before(jump, declaration));
     edges::forget_edge(function, shape.preheader, shape.header);
-    function.erase(function.terminator(shape.preheader));
+    function.erase(jump);
     edges::append_jump(module, function, shape.preheader, exit);
 }
 

@@ -51,3 +51,31 @@ exit:
   %x = load i32, ptr %p, !alias.scope !2
   ret i32 %x
 }
+
+; RUN: -passes=loop-deletion,gvn
+; CHECK-LABEL: @declared_in_dead_loop(
+; CHECK-NOT: %again
+; CHECK: store i32 7
+; CHECK-NOT: ret i32 1
+define i32 @declared_in_dead_loop(ptr %p, ptr %q, i32 %n) {
+entry:
+  store i32 1, ptr %p
+  br label %outer
+outer:
+  %more = phi i1 [ true, %entry ], [ false, %body ]
+  br label %loop
+loop:
+  %i = phi i32 [ 0, %outer ], [ %next, %loop ]
+  call void @llvm.experimental.noalias.scope.decl(metadata !2)
+  %next = add i32 %i, 1
+  %again = icmp ne i32 %next, %n
+  br i1 %again, label %loop, label %after
+after:
+  br i1 %more, label %body, label %exit
+body:
+  store i32 7, ptr %q, !noalias !2
+  br label %outer
+exit:
+  %x = load i32, ptr %p, !alias.scope !2
+  ret i32 %x
+}
