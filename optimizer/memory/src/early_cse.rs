@@ -6,7 +6,7 @@
 use cranelift_entity::SecondaryMap;
 use llc_ir::{AttachmentKind, Block, Operation, Statistic, Value};
 use llc_opt_analysis::Context;
-use llc_opt_analysis::alias::{AliasAnalysis, Location};
+use llc_opt_analysis::alias::{AliasAnalysis, Location, Tags};
 use llc_opt_analysis::memory_ssa::MemorySsa;
 use llc_opt_core::{Effect, View};
 use rustc_hash::FxHashMap;
@@ -151,7 +151,13 @@ impl Walk<'_> {
         } else {
             location
         };
-        let disturbs = |view: View, aliases: &mut AliasAnalysis, write| aliases.may_write(view, write, &location);
+        let disturbs = |view: View, aliases: &mut AliasAnalysis, write| {
+            let mut place = aliases.place(view, &location);
+            if may_be_of_other_scopes(view, write, earlier, access) {
+                aliases.carry_tags(view, &mut place, view.block(earlier));
+            }
+            aliases.effect_on_place(view, write, &place, Effect::WRITE).writes()
+        };
         (is_invariant || self.is_undisturbed((earlier, generation), access, disturbs)).then_some((earlier, value))
     }
 
@@ -190,16 +196,31 @@ impl Walk<'_> {
 
     fn visit_reading_call(&mut self, call: Value, block: Block) {
         let expression = Expression::of(self.values.view(), call);
-        let disturbs =
-            |view: View, aliases: &mut AliasAnalysis, write| aliases.interference(view, write, call).writes();
         let earlier =
             self.values.find_earlier(&expression, block).and_then(|it| Some((it, *self.call_generations.get(&it)?)));
-        match earlier.filter(|&earlier| self.is_undisturbed(earlier, call, disturbs)) {
+        let is_current = |&(earlier, generation): &(Value, u32)| {
+            let disturbs = |view: View, aliases: &mut AliasAnalysis, write: Value| {
+                may_be_of_other_scopes(view, write, earlier, call) || aliases.interference(view, write, call).writes()
+            };
+            self.is_undisturbed((earlier, generation), call, disturbs)
+        };
+        match earlier.filter(is_current) {
             Some((earlier, _)) => self.values.reuse(earlier, call),
             None => {
                 self.values.add(expression, call);
                 self.call_generations.insert(call, self.generation);
             }
         }
+    }
+}
+
+/// Whether `later` names `noalias` scopes, and a cycle that starts after `earlier` may have declared them anew since
+/// `write`.
+fn may_be_of_other_scopes(view: View, write: Value, earlier: Value, later: Value) -> bool {
+    let tags = Tags::of(&view, later);
+    tags.scopes.or(tags.excluded_scopes).is_some() && {
+        let loops = view.loops();
+        loops.has_irreducible_cycles()
+            || loops.innermost(view.block(write)).is_some_and(|id| !loops.contains(id, view.block(earlier)))
     }
 }

@@ -79,3 +79,28 @@ exit:
   %x = load i32, ptr %p, !alias.scope !2
   ret i32 %x
 }
+
+; RUN: -passes='early-cse<memssa>'
+; CHECK-LABEL: @known_before_loop(
+; CHECK: store i32 7
+; CHECK: load i32, ptr %p
+; CHECK-NEXT: call i32 @read(
+declare i32 @read(ptr) memory(argmem: read)
+define i32 @known_before_loop(ptr %p, ptr %q) {
+entry:
+  store i32 1, ptr %p
+  %first = call i32 @read(ptr %p)
+  br label %loop
+loop:
+  %more = phi i1 [ true, %entry ], [ false, %body ]
+  call void @llvm.experimental.noalias.scope.decl(metadata !2)
+  br i1 %more, label %body, label %exit
+body:
+  store i32 7, ptr %q, !noalias !2
+  br label %loop
+exit:
+  %x = load i32, ptr %p, !alias.scope !2
+  %y = call i32 @read(ptr %p), !alias.scope !2
+  %sum = add i32 %x, %y
+  ret i32 %sum
+}
