@@ -77,3 +77,23 @@ done:
 exit:
   ret i64 0
 }
+
+; With %n = 127 the loop goes on, since %j wraps. Only %i must not.
+; CHECK-LABEL: @merged_with_wrapping(
+; CHECK: icmp sle i8 %i, %n
+declare void @observe(i8, i1)
+define void @merged_with_wrapping(i8 range(i8 0, -128) %n) {
+entry:
+  br label %loop
+loop:
+  %i = phi i8 [ 0, %entry ], [ %next.i, %loop ]
+  %j = phi i8 [ 0, %entry ], [ %next.j, %loop ]
+  %next.i = add nsw i8 %i, 1
+  %next.j = add i8 %j, 1
+  %never = icmp eq i8 %j, %next.j
+  call void @observe(i8 %next.i, i1 %never)
+  %more = icmp sle i8 %j, %n
+  br i1 %more, label %loop, label %exit
+exit:
+  ret void
+}

@@ -122,6 +122,7 @@ impl Stage<'_, '_> {
             };
             let (module, function) = (self.context.module, &mut *self.context.function);
             let [ours, theirs] = [kept, phi].map(|it| shape.start_and_next(function, it).1);
+            let old_flags = function.flags(ours);
             if !self.evolution.is_never_poison(kept) {
                 let is_twin =
                     function.ty(kept) == function.ty(phi) && function.operation(ours) == function.operation(theirs);
@@ -134,6 +135,10 @@ impl Stage<'_, '_> {
                         llc_ir::Flags::empty()
                     },
                 );
+            }
+            if function.flags(ours) != old_flags {
+                // The analysis has noted that the variable does not wrap, which is not so for its new users.
+                (self.evolution, self.expander) = (Evolution::new(function), Expander::default());
             }
             let ty = function.ty(phi);
             let value = function.before(module, function.first_insertion_point(shape.header)).cast(
