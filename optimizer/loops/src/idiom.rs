@@ -37,7 +37,7 @@ enum Filler {
 struct Finder<'a, 'b> {
     context: &'a mut Context<'b>,
     evolution: &'a mut Evolution,
-    aliases: AliasAnalysis<'b>,
+    aliases: &'a mut AliasAnalysis<'b>,
     loops: &'a Loops,
     shape: Shape,
     count: Expression,
@@ -49,6 +49,7 @@ struct Finder<'a, 'b> {
 pub fn run(context: &mut Context) {
     let (loops, dominators) = (context.function.loops(), context.function.dominators());
     let (mut evolution, mut leftovers) = (Evolution::new(context.function), Vec::new());
+    let mut aliases = AliasAnalysis::new(context);
     for id in loops.iter().rev().filter(|_| !context.options.keeps_library_calls) {
         let view = context.view();
         let Some((shape, accesses)) =
@@ -68,7 +69,8 @@ pub fn run(context: &mut Context) {
             loops.innermost(block) == Some(id)
                 && counts.exits.iter().all(|exit| dominators.dominates(block, exit.block))
         });
-        let (aliases, evolution, leftovers) = (AliasAnalysis::new(context), &mut evolution, &mut leftovers);
+        aliases.forget_objects();
+        let (aliases, evolution, leftovers) = (&mut aliases, &mut evolution, &mut leftovers);
         Finder { context, evolution, aliases, loops: &loops, shape, count, accesses, leftovers }.replace(&writers);
     }
     for value in leftovers {

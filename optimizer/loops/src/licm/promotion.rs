@@ -178,6 +178,6 @@ impl Mover<'_, '_> {
         if cleanup::is_dead(module, self.context.function, first) {
             self.context.function.erase(first);
         }
-        self.aliases.forget();
+        self.aliases.forget_objects();
     }
 }
