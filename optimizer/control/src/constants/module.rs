@@ -7,12 +7,12 @@ use std::collections::VecDeque;
 
 use cranelift_entity::{EntitySet, SecondaryMap};
 use llc_ir::{
-    Attribute, AttributeKind, AttributeSet, AttributeValue, ConstantPool, GlobalId, Module, Operation, Statistic, Type,
-    Value,
+    Attribute, AttributeKind, AttributeListId, AttributeSet, AttributeValue, ConstantPool, GlobalId, Module, Operation,
+    Statistic, Type, Value,
 };
 use llc_opt_analysis::{ModuleContext, call_graph};
-use llc_opt_core::attributes::{self, IN_MEMORY, SetEdits};
-use llc_opt_core::{Function, Program, Use, cleanup};
+use llc_opt_core::attributes::{self, IN_MEMORY, Region, SetEdits};
+use llc_opt_core::{Function, Functions, Program, Use, cleanup};
 
 use super::solver::{Solver, Surroundings, fields};
 use super::state::{Cell, State};
@@ -80,6 +80,7 @@ pub fn run(context: &mut ModuleContext) {
     }
     let summaries = summaries.of;
     functions.iter().for_each(|function| declare_ranges(module, function.function(), &summaries[function.function()]));
+    widen_effects(module, functions, &summaries);
 }
 
 /// Whether the function may be looked into and changed.
@@ -266,4 +267,38 @@ fn declare_ranges(module: &mut Module, function: GlobalId, summary: &Summary) {
         }
     });
     module.globals[function].as_function_mut().into_iter().for_each(|it| it.attributes = new);
+}
+
+/// What a function did through an argument that is now a constant address, it does to other memory.
+fn widen_effects(module: &mut Module, functions: &mut Functions, summaries: &SecondaryMap<GlobalId, Summary>) {
+    let has_fixed_address = |&function: &GlobalId| {
+        let mut cells = summaries[function].arguments.iter().flatten().zip(&module.signature(function).parameters);
+        cells.any(|(cell, ty)| matches!(cell.state, State::Constant(_)) && ty.element().is_pointer())
+    };
+    let mut affected = EntitySet::<GlobalId>::new();
+    affected.extend(functions.ids().into_iter().filter(has_fixed_address));
+    for global in affected.iter() {
+        let old = module.globals[global].as_function().expect("it is a function").attributes;
+        let new = widened(module, old);
+        module.globals[global].as_function_mut().expect("it is a function").attributes = new;
+    }
+    for function in functions.iter_mut().filter(|_| !affected.is_empty()) {
+        let is_affected = |&call: &Value| function.direct_callee(call).is_some_and(|it| affected.contains(it));
+        let calls: Vec<Value> = function.all_instructions().filter(is_affected).collect();
+        for call in calls {
+            let new = widened(module, function.call_site(call).attributes);
+            function.call_site_mut(call).attributes = new;
+        }
+    }
+}
+
+fn widened(module: &Module, old: AttributeListId) -> AttributeListId {
+    let effects = module.attributes[old].function.memory();
+    let through_arguments = Region::Arguments.of(effects);
+    let wider = effects.0 | Region::Errno.with(through_arguments).0 | Region::Other.with(through_arguments).0;
+    if wider == effects.0 {
+        return old;
+    }
+    let memory = Attribute::integer(AttributeKind::Memory, wider);
+    attributes::edited(module, old, |list| list.function = list.function.with([memory]))
 }
