@@ -62,3 +62,22 @@ define void @needs_none() {
   call void @cleans_up() noinline
   ret void
 }
+
+; The exception that is resumed brings the values of this time round the loop, and not those of the first.
+; CHECK-LABEL: define i32 @retries(
+; CHECK: [[NEWER:%.*]] = phi i32 [ %newer, %outer ], [ %sum, %inner ]
+; CHECK-NEXT: = phi i32 [ %older, %outer ], [ [[NEWER]], %inner ]
+define i32 @retries() personality ptr @personality {
+first:
+  invoke void @throws() to label %done unwind label %outer
+outer:
+  %older = phi i32 [ 0, %first ], [ %newer, %outer ]
+  %newer = phi i32 [ 1, %first ], [ %sum, %outer ]
+  %caught = landingpad { ptr, i32 } catch ptr null
+  %sum = add i32 %older, %newer
+  invoke void @cleans_up() to label %result unwind label %outer
+result:
+  ret i32 %sum
+done:
+  ret i32 0
+}

@@ -28,15 +28,19 @@ pub fn passes_exceptions(view: View, instruction: Value) -> bool {
 impl Pads {
     /// `pairs` have the copied instructions second, in the order of their blocks.
     pub fn redirect(&mut self, module: &Module, caller: &mut Function, invoke: Value, pairs: &[(Value, Value)]) {
-        let (home, pad) = (caller.block(invoke), caller.block_operands(invoke)[1]);
-        let outer = caller.first_non_phi(pad);
+        let pad = caller.block_operands(invoke)[1];
+        // This comes first, as it replaces the values of the pad, which a loop may bring back to it.
+        if pairs.iter().any(|&(_, copy)| caller.operation(copy) == Operation::Resume) {
+            self.0.entry(pad).or_insert_with(|| split_pad(module, caller, pad));
+        }
+        let (home, outer) = (caller.block(invoke), caller.first_non_phi(pad));
         let received: SmallVec<[Value; 4]> =
             caller.phis(pad).map(|phi| caller.incoming_from(phi, home).expect("a phi has each edge")).collect();
         // Backwards, so that splitting a block moves each instruction once.
         for &(_, copy) in pairs.iter().rev() {
             match caller.operation(copy) {
                 Operation::LandingPad { .. } => add_clauses(caller, copy, outer),
-                Operation::Resume => self.resume_in(module, caller, copy, pad, &received),
+                Operation::Resume => self.resume_in(caller, copy, pad, &received),
                 Operation::Call(_) if passes_exceptions(caller.view(module), copy) => {
                     let block = make_invoke(caller, copy, pad);
                     (caller.phi_list(pad).into_iter().zip(&received))
@@ -47,8 +51,8 @@ impl Pads {
         }
     }
 
-    fn resume_in(&mut self, module: &Module, caller: &mut Function, resume: Value, pad: Block, received: &[Value]) {
-        let phis = self.0.entry(pad).or_insert_with(|| split_pad(module, caller, pad));
+    fn resume_in(&self, caller: &mut Function, resume: Value, pad: Block, received: &[Value]) {
+        let phis = &self.0[&pad];
         let (block, exception) = (caller.block(resume), caller.operand(resume, 0));
         caller.redefine(resume, Operation::Jump, &[], &[caller.block(phis[0])]);
         for (&phi, &value) in phis.iter().zip(received.iter().chain([&exception])) {
