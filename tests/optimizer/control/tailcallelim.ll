@@ -61,3 +61,19 @@ again:
 done:
   ret i32 0
 }
+
+; CHECK-LABEL: @returns_in_next_block(
+; CHECK-NOT: call
+define i32 @returns_in_next_block(i32 %n) {
+entry:
+  %is_last = icmp eq i32 %n, 0
+  br i1 %is_last, label %done, label %again
+again:
+  %less = add i32 %n, -1
+  %rest = call i32 @returns_in_next_block(i32 %less)
+  br label %exit
+exit:
+  ret i32 %rest
+done:
+  ret i32 3
+}

@@ -123,7 +123,8 @@ impl Recursion {
             }
             function.add_incoming(accumulator, next, block);
         }
-        function.erase(self.call);
+        // A return in a block of its own, which is now out of reach, may still name it.
+        function.discard(self.call);
     }
 }
 
