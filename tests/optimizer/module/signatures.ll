@@ -18,6 +18,7 @@
 ; CHECK: define internal i32 @after_write(ptr %p, ptr %q)
 ; CHECK: define internal i32 @perhaps(ptr %p, i1 %wanted)
 ; CHECK: define internal i32 @perhaps_of_slot(i32
+; CHECK: define internal void @result_second(ptr %p, ptr sret(i32) %result)
 ; CHECK-LABEL: define void @caller(
 ; CHECK: load i32, ptr %p
 ; CHECK: load i32
@@ -79,6 +80,15 @@ done:
   ret i32 0
 }
 
+define internal void @result_second(ptr %p, ptr sret(i32) %result) {
+  %q = getelementptr i32, ptr %p, i64 1
+  %a = load i32, ptr %p
+  %b = load i32, ptr %q
+  %sum = add i32 %a, %b
+  store i32 %sum, ptr %result
+  ret void
+}
+
 define void @caller(i32 %x, ptr %p, i1 %wanted) {
   %slot = alloca i32
   call i32 @counts(i32 1, i32 %x)
@@ -89,5 +99,6 @@ define void @caller(i32 %x, ptr %p, i1 %wanted) {
   call i32 @after_write(ptr %p, ptr %p)
   call i32 @perhaps(ptr %p, i1 %wanted)
   call i32 @perhaps_of_slot(ptr %slot, i1 %wanted)
+  call void @result_second(ptr %p, ptr sret(i32) %slot)
   ret void
 }

@@ -2,7 +2,7 @@
 //! caller's memory may become registers.
 
 use cranelift_entity::EntitySet;
-use llc_ir::AttributeKind::{ByVal, InAlloca, MinSize, NoAlias, Preallocated, SwiftError};
+use llc_ir::AttributeKind::{ByVal, InAlloca, MinSize, NoAlias, Preallocated, StructRet, SwiftError};
 use llc_ir::{Align, Block, Operation, Statistic, Type, Value};
 use llc_opt_analysis::{ModuleContext, pointers};
 use llc_opt_core::address::Base;
@@ -37,7 +37,9 @@ pub fn run(ModuleContext { program, statistics, .. }: &mut ModuleContext) {
 fn parts(program: &Program, view: View, index: usize, calls: &[Call]) -> Option<Vec<Part>> {
     let (parameter, set) = (view.argument(index), view.attributes().parameter(index));
     (view.ty(parameter) == Type::PTR && !set.has_any(&[InAlloca, Preallocated, SwiftError])).then_some(())?;
-    let most = if view.attributes().function.has(MinSize) { 1 } else { MAX_PARTS };
+    // `sret` may come no later than second.
+    let precedes_result = index == 0 && view.attributes().parameter(1).has(StructRet);
+    let most = if precedes_result || view.attributes().function.has(MinSize) { 1 } else { MAX_PARTS };
     let mut parts = loaded_parts(view, parameter, most).filter(|parts| !parts.is_empty())?;
     let is_private = set.has(NoAlias) || set.has(ByVal);
     for part in &mut parts {
