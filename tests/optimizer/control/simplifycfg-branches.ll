@@ -169,3 +169,18 @@ loop:
 latch:
   br label %loop
 }
+
+; CHECK-LABEL: @deoptimizes(
+; CHECK: %result = call
+; CHECK-NEXT: ret i32 %result
+define i32 @deoptimizes(i1 %fails) {
+entry:
+  br i1 %fails, label %leave, label %done
+leave:
+  %result = call i32 (...) @llvm.experimental.deoptimize.i32() [ "deopt"() ]
+  ret i32 %result
+done:
+  ret i32 0
+}
+
+declare i32 @llvm.experimental.deoptimize.i32(...)
