@@ -1,10 +1,11 @@
 //! Removes the globals, and the bodies, that the program can do without.
 
 use cranelift_entity::{EntitySet, SecondaryMap};
-use llc_ir::{ComdatId, ConstantId, Global, GlobalId, GlobalKind, Linkage, Statistic};
+use llc_ir::{ComdatId, ConstantId, Global, GlobalId, GlobalKind, Linkage, Module, Statistic};
 use llc_opt_analysis::ModuleContext;
 use llc_opt_analysis::call_graph::is_discardable;
 use llc_opt_core::Program;
+use llc_opt_core::address::split_constant;
 
 static REMOVED: Statistic = Statistic { pass: "globaldce", description: "globals removed" };
 static PROTOTYPES: Statistic = Statistic { pass: "strip-dead-prototypes", description: "declarations removed" };
@@ -29,7 +30,7 @@ pub fn remove_unreachable(program: &mut Program) -> usize {
 fn keep_reachable(program: &mut Program, is_root: impl Fn(&Global) -> bool) -> usize {
     let Program { module, functions } = &*program;
     let mut comdats = SecondaryMap::<ComdatId, Vec<GlobalId>>::new();
-    module.globals.iter().for_each(|(id, global)| global.comdat.into_iter().for_each(|it| comdats[it].push(id)));
+    module.globals.keys().for_each(|id| comdat_of(module, id).into_iter().for_each(|it| comdats[it].push(id)));
     let mut pending: Vec<GlobalId> = module.globals.keys().filter(|&id| is_root(&module.globals[id])).collect();
     let (mut live, mut seen, mut constants) = (EntitySet::new(), EntitySet::new(), Vec::<ConstantId>::new());
     while let Some(id) = pending.pop() {
@@ -48,6 +49,16 @@ fn keep_reachable(program: &mut Program, is_root: impl Fn(&Global) -> bool) -> u
     let before = module.globals.len();
     program.retain_globals(|global| live.contains(global));
     before - program.module.globals.len()
+}
+
+/// An alias is in the comdat of what it names.
+fn comdat_of(module: &Module, global: GlobalId) -> Option<ComdatId> {
+    let aliasee = |&alias: &GlobalId| {
+        let GlobalKind::Alias { aliasee } = module.globals[alias].kind else { return None };
+        module.constants[split_constant(module, &module.constants, aliasee).0].global()
+    };
+    let chain = std::iter::successors(Some(global), aliasee);
+    chain.take(llc_ir::MAX_NESTING as usize).find_map(|it| module.globals[it].comdat)
 }
 
 /// `elim-avail-extern`: a definition that another module provides is of no use once inlining is over.

@@ -1,5 +1,5 @@
 ; RUN: -passes=globaldce | grep -o '^\(@[a-z_.]*\|de.* @[a-z_]*\)' | sed 's/.*@//' | sort | xargs
-; CHECK: {{^}}foreign guard in_table llvm.used main partner pinned public table used{{$}}
+; CHECK: {{^}}alias foreign guard in_table llvm.used main partner pinned public table used{{$}}
 
 ; RUN: -passes=strip-dead-prototypes
 ; CHECK: define internal void @ping
@@ -26,6 +26,7 @@ $group = comdat any
 @pinned = internal global i8 0
 @public = global i8 0
 @llvm.used = appending global [1 x ptr] [ptr @pinned], section "llvm.metadata"
+@alias = linkonce_odr alias void (), ptr @partner
 
 define linkonce_odr void @partner() comdat($group) {
   ret void
