@@ -7,6 +7,8 @@ use llc_opt_analysis::call_graph::is_discardable;
 use llc_opt_core::Program;
 use llc_opt_core::address::split_constant;
 
+use crate::substitution::{Substitutes, substitute};
+
 static REMOVED: Statistic = Statistic { pass: "globaldce", description: "globals removed" };
 static PROTOTYPES: Statistic = Statistic { pass: "strip-dead-prototypes", description: "declarations removed" };
 static DROPPED: Statistic = Statistic { pass: "elim-avail-extern", description: "definitions made declarations" };
@@ -63,13 +65,17 @@ fn comdat_of(module: &Module, global: GlobalId) -> Option<ComdatId> {
 
 /// `elim-avail-extern`: a definition that another module provides is of no use once inlining is over.
 pub fn drop_foreign_definitions(ModuleContext { program, statistics, .. }: &mut ModuleContext) {
+    let mut labelled = Vec::new();
     for (id, global) in program.module.globals.iter_mut().filter(|(_, it)| it.linkage == Linkage::AvailableExternally) {
         match &mut global.kind {
             GlobalKind::Variable(variable) => variable.initializer = None,
             GlobalKind::Function(header) => {
                 let llc_ir::Function { convention, attributes, .. } = *header;
                 *header = llc_ir::Function { convention, attributes, ..Default::default() };
-                program.functions.take(id);
+                let body = program.functions.take(id);
+                if body.is_some_and(|body| body.blocks().any(|block| body.label(block).is_some())) {
+                    labelled.push(id);
+                }
             }
             GlobalKind::Alias { .. } | GlobalKind::IFunc { .. } => {
                 let is_function = program.module.types.as_function(global.value_type).is_some();
@@ -82,4 +88,18 @@ pub fn drop_foreign_definitions(ModuleContext { program, statistics, .. }: &mut 
         (global.linkage, global.comdat) = (Linkage::External, None);
         statistics.add(&DROPPED, 1);
     }
+    if !labelled.is_empty() {
+        forget_block_addresses(program, &labelled);
+    }
+}
+
+/// No constant may name a block of a declaration, even unused, and constants go only with the global that they name.
+fn forget_block_addresses(program: &mut Program, declarations: &[GlobalId]) {
+    let mut substitutes = Substitutes::new();
+    for &old in declarations {
+        let copy = program.module.globals[old].clone();
+        program.module.rename_global(old, b"");
+        substitutes[old] = Some(program.module.add_global(copy).expect("the name is free"));
+    }
+    substitute(program, &substitutes);
 }

@@ -14,6 +14,7 @@ mod origins;
 pub mod signatures;
 pub mod stated_attributes;
 pub mod stripping;
+mod substitution;
 
 use llc_ir::{GlobalId, Module};
 

@@ -1,22 +1,18 @@
 //! `constmerge`: keeps one of each set of equal constants, where their addresses need not differ.
 
-use cranelift_entity::{EntitySet, SecondaryMap};
-use llc_ir::{
-    AttachmentKind, Constant, ConstantId, ConstantPool, GlobalId, GlobalKind, Module, Statistic, UnnamedAddr,
-};
+use cranelift_entity::EntitySet;
+use llc_ir::{AttachmentKind, ConstantId, GlobalId, Module, Statistic, UnnamedAddr};
 use llc_opt_analysis::ModuleContext;
 use llc_opt_analysis::call_graph::is_exact;
-use llc_opt_core::Program;
 use rustc_hash::FxHashMap;
 
 use crate::linkage::pinned;
+use crate::substitution::{Substitutes, substitute};
 
 static MERGED: Statistic = Statistic { pass: "constmerge", description: "constants merged" };
 
 /// A round merges the constants that the last one has made equal, by merging what they point to.
 const MAX_ROUNDS: usize = 3;
-
-type Substitutes = SecondaryMap<GlobalId, Option<GlobalId>>;
 
 pub fn run(ModuleContext { program, statistics, .. }: &mut ModuleContext) {
     for _ in 0..MAX_ROUNDS {
@@ -26,7 +22,6 @@ pub fn run(ModuleContext { program, statistics, .. }: &mut ModuleContext) {
             break;
         }
         substitute(program, &substitutes);
-        program.retain_globals(|global| substitutes[global].is_none());
         statistics.add(&MERGED, count);
     }
 }
@@ -64,28 +59,4 @@ fn choose(module: &mut Module) -> Substitutes {
         }
     }
     substitutes
-}
-
-fn substitute(Program { module, functions }: &mut Program, substitutes: &Substitutes) {
-    let replacement = |pool: &mut ConstantPool, id: ConstantId| match pool[id] {
-        Constant::Global(global) => substitutes[global].map(Constant::Global),
-        _ => None,
-    };
-    let replaced = module.constants.substitute(replacement);
-    for global in module.globals.values_mut() {
-        let constants = match &mut global.kind {
-            GlobalKind::Variable(variable) => [variable.initializer.as_mut(), None],
-            GlobalKind::Function(header) => [header.prefix.as_mut(), header.prologue.as_mut()],
-            GlobalKind::Alias { aliasee: target } | GlobalKind::IFunc { resolver: target } => [Some(target), None],
-        };
-        constants.into_iter().flatten().for_each(|constant| *constant = replaced[*constant]);
-    }
-    for function in functions.iter_mut() {
-        for (old, &new) in &function.constants_mut().substitute(replacement) {
-            if let Some(value) = function.existing_constant_value(old).filter(|_| new != old) {
-                let new = function.constant_value(new);
-                function.replace_uses(value, new);
-            }
-        }
-    }
 }
