@@ -9,6 +9,8 @@ use crate::shapes;
 
 /// An empty block stays if the phis behind it would gain more entries than this.
 const MAX_NEW_ENTRIES: usize = 1000;
+/// It also stays if they have more than this, as each such block would search them all.
+const MAX_ENTRIES: usize = 2000;
 
 impl Simplifier<'_> {
     pub(super) fn erase_orphan(&mut self, block: Block) -> bool {
@@ -109,7 +111,9 @@ impl Simplifier<'_> {
                     passed == function.incoming_from(phi, source)
                 })
         };
-        phi_count * (edge_count - 1) <= MAX_NEW_ENTRIES && function.distinct_predecessors(block).into_iter().all(agrees)
+        function.predecessors(successor).len() <= MAX_ENTRIES
+            && phi_count * (edge_count - 1) <= MAX_NEW_ENTRIES
+            && function.distinct_predecessors(block).into_iter().all(agrees)
     }
 
     /// Gives the function one `ret` and one `resume`, so that the rules see the paths to them as joining.

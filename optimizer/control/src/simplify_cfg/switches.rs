@@ -127,16 +127,21 @@ impl Simplifier<'_> {
 
     /// Has phis receive the value of the `switch` in place of the constants of its cases, so that arms become alike.
     pub(super) fn forward_condition(&mut self, block: Block) -> bool {
-        let function = &mut *self.function;
+        let function = &*self.function;
         let switch = function.terminator(block);
         let (value, mut entries) = (function.operand(switch, 0), SmallVec::<[(Value, usize); 8]>::new());
-        for (constant, arm) in function.cases(switch).filter(|&(_, arm)| function.single_predecessor(arm).is_some()) {
-            let join = shapes::jump_target(function, arm).filter(|_| shapes::is_bare(function, arm));
-            for phi in join.into_iter().flat_map(|join| function.phis(join)) {
-                entries.extend(function.incoming(phi).position(|it| it == (constant, arm)).map(|index| (phi, index)));
-            }
+        let is_empty = |arm| function.single_predecessor(arm).is_some() && shapes::is_bare(function, arm);
+        let constants: FxHashMap<Block, Value> =
+            function.cases(switch).filter(|case| is_empty(case.1)).map(|(constant, arm)| (arm, constant)).collect();
+        let mut joins: SmallVec<[Block; 4]> =
+            constants.keys().filter_map(|&arm| shapes::jump_target(function, arm)).collect();
+        joins.sort_unstable();
+        joins.dedup();
+        for phi in joins.into_iter().flat_map(|join| function.phis(join)) {
+            let places = function.incoming(phi).enumerate().filter(|(_, (it, from))| constants.get(from) == Some(it));
+            entries.extend(places.map(|(index, _)| (phi, index)));
         }
-        entries.sort_unstable();
+        let function = &mut *self.function;
         let revision = function.revision();
         for &(phi, index) in entries.chunk_by(|first, second| first.0 == second.0).filter(|it| it.len() > 1).flatten() {
             function.set_operand(phi, index, value);
