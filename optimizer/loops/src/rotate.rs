@@ -75,15 +75,16 @@ fn sides_of_test(view: View, loops: &Loops, shape: Shape) -> Option<(Block, Bloc
     let exit =
         Shape { latch: shape.header, ..shape }.latch_exit(&view, loops).filter(|_| shape.header != shape.latch)?;
     let body = view.successors(shape.header).iter().copied().find(|&to| to != exit)?;
-    let has_slot = view.instructions(shape.header).any(|it| matches!(view.operation(it), Operation::Alloca { .. }));
-    let is_fit =
-        !has_slot && loop_form::is_duplicable(view, &[shape.header]) && view.single_predecessor(body).is_some();
+    let is_fit = loop_form::is_duplicable(view, &[shape.header]) && view.single_predecessor(body).is_some();
     (is_fit && size::of_block(view, shape.header) <= MAX_HEADER_SIZE).then_some((body, exit))
 }
 
 fn rotate(module: &Module, function: &mut Function, loops: &Loops, shape: Shape, body: Block, exit: Block) {
     let Shape { preheader, header, latch, .. } = shape;
     cleanup::fold_single_entry_phis(function, body);
+    // The header comes to follow the body, whose accesses are of the scopes that it declared one iteration earlier.
+    let top = function.first_insertion_point(body);
+    Copies::separate_scopes(module, function, &[header], &loops.blocks(shape.id)[1..], Some(top));
     let copies = copy_header(module, function, loops, shape);
     let jump = function.terminator(preheader);
     let (test, defined) =

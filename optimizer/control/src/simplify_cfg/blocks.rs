@@ -1,6 +1,6 @@
 //! Removes blocks that are orphaned, empty, or only the continuation of another.
 
-use llc_ir::{AttachmentKind, Block, Constant, Cursor, Operation, Value};
+use llc_ir::{AttachmentKind, Block, Constant, Cursor, Intrinsic, Operation, Value};
 use llc_opt_core::{cleanup, debug, edges};
 use smallvec::SmallVec;
 
@@ -9,6 +9,8 @@ use crate::shapes;
 
 /// An empty block stays if the phis behind it would gain more entries than this.
 const MAX_NEW_ENTRIES: usize = 1000;
+/// It also stays if they have more than this, as each such block would search them all.
+const MAX_ENTRIES: usize = 2000;
 
 impl Simplifier<'_> {
     pub(super) fn erase_orphan(&mut self, block: Block) -> bool {
@@ -109,7 +111,9 @@ impl Simplifier<'_> {
                     passed == function.incoming_from(phi, source)
                 })
         };
-        phi_count * (edge_count - 1) <= MAX_NEW_ENTRIES && function.distinct_predecessors(block).into_iter().all(agrees)
+        function.predecessors(successor).len() <= MAX_ENTRIES
+            && phi_count * (edge_count - 1) <= MAX_NEW_ENTRIES
+            && function.distinct_predecessors(block).into_iter().all(agrees)
     }
 
     /// Gives the function one `ret` and one `resume`, so that the rules see the paths to them as joining.
@@ -118,7 +122,9 @@ impl Simplifier<'_> {
         let ends_with = |operation| -> SmallVec<[Value; 4]> {
             let must_stay = |end| {
                 let before = std::iter::successors(view.previous(end), |&it| view.previous(it));
-                before.take(2).any(|it| view.is_must_tail_call(it))
+                before
+                    .take(2)
+                    .any(|it| view.is_must_tail_call(it) || view.called_intrinsic(it) == Some(Intrinsic::Deoptimize))
             };
             let ends = view.blocks().map(|block| view.terminator(block));
             ends.filter(|&end| view.operation(end) == operation && !must_stay(end)).collect()

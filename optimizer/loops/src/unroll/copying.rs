@@ -32,8 +32,8 @@ impl Copier<'_> {
         self.function.phis(self.shape.header).map(next).collect()
     }
 
-    /// Copies that follow one another, behind the block `after`. The first has `values` for the phis. Nothing leads to it
-    /// yet, and the last still leads back to its own header.
+    /// Copies that follow one another, behind the block `after`. The first has `values` for the phis. Nothing leads to
+    /// it yet, and the last still leads back to its own header.
     fn chain(&mut self, count: u32, mut values: Values, mut after: Block) -> Vec<Copies> {
         let (Shape { header, latch, id, .. }, mut chain) = (self.shape, Vec::<Copies>::new());
         for _ in 0..count {
@@ -77,6 +77,11 @@ impl Copier<'_> {
     fn repeat(&mut self, count: u32) -> Vec<Copies> {
         let values = self.next_values(&Copies::default());
         let mut iterations = self.chain(count - 1, values, self.shape.latch);
+        if count > 1 {
+            // What follows an exit may be of the scopes of any iteration, and not only of the first.
+            let blocks = self.loops.blocks(self.shape.id);
+            Copies::separate_scopes(self.module, self.function, blocks, blocks, None);
+        }
         iterations.insert(0, Copies::default());
         iterations
     }
