@@ -90,6 +90,23 @@ impl View<'_> {
         self.split_offset(value, |_, _| None)
     }
 
+    /// Whether the indices of a `getelementptr` are numbers that lead to its result without turning back or wrapping.
+    /// Only then do its flags promise no more than they would for the whole offset.
+    pub(crate) fn goes_straight(self, value: Value) -> bool {
+        let Operation::GetElementPtr { mut source } = self.operation(value) else { return false };
+        let mut offset = 0i64;
+        self.operands(value)[1..].iter().enumerate().all(|(place, &index)| {
+            let number = self.as_signed(index);
+            let bytes = match (step(self.module, &mut source, place, number), number) {
+                (Some(Step::Field(bytes)), _) => Some(bytes),
+                (Some(Step::Stride(bytes)), Some(number)) if bytes != 0 || number == 0 => bytes.checked_mul(number),
+                _ => None,
+            };
+            let onwards = bytes.filter(|bytes| bytes.signum() * offset.signum() >= 0);
+            onwards.and_then(|bytes| offset.checked_add(bytes)).inspect(|&sum| offset = sum).is_some()
+        })
+    }
+
     /// Steps over constant offsets, in instructions and in constants.
     pub fn base_and_offset(self, pointer: Value) -> (Base, i64) {
         self.strip_offsets(pointer, Flags::empty())

@@ -4,7 +4,7 @@ use llc_ir::{Access, AttachmentKind, AttributeListId, Flags, Module, Operation, 
 use smallvec::SmallVec;
 
 use crate::attributes::{self, BINDING, POISONING, SetEdits};
-use crate::{Function, debug};
+use crate::{Function, View, debug};
 
 /// What makes the result poison where it does not hold.
 const POISONING_KINDS: [AttachmentKind; 3] = [AttachmentKind::RANGE, AttachmentKind::NONNULL, AttachmentKind::ALIGN];
@@ -17,7 +17,7 @@ pub fn reuse(module: &Module, function: &mut Function, kept: Value, other: Value
     if function.block_of(kept).is_none() || function.operation(kept).opcode() != function.operation(other).opcode() {
         return;
     }
-    function.set_flags(kept, function.flags(kept) & function.flags(other));
+    function.set_flags(kept, common_flags(function.view(module), kept, other));
     if function.attachment(kept, AttachmentKind::NOUNDEF).is_none() {
         for kind in POISONING_KINDS {
             if function.attachment(kept, kind) != function.attachment(other, kind) {
@@ -27,6 +27,21 @@ pub fn reuse(module: &Module, function: &mut Function, kept: Value, other: Value
     }
     if calls_differ(function, kept, other) {
         drop_call_attributes(module, function, kept, POISONING);
+    }
+}
+
+/// The flags of a `getelementptr` speak of each of its steps, and two may reach one address by different steps.
+fn common_flags(view: View, kept: Value, other: Value) -> Flags {
+    let flags = view.flags(kept) & view.flags(other);
+    let Some(offset) = view.constant_offset(kept) else { return flags };
+    if view.operation(kept) == view.operation(other) && view.operands(kept)[1..] == view.operands(other)[1..] {
+        flags
+    } else if !view.goes_straight(kept) {
+        Flags::empty()
+    } else if offset < 0 {
+        flags - Flags::NUW
+    } else {
+        flags
     }
 }
 
