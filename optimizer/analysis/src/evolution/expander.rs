@@ -3,13 +3,15 @@
 //! What it makes has no flags and cannot trap, so each part goes outside as many loops as it can. A value that merely
 //! has the same expression is not reused, since its flags may make it poison where the expression is not.
 
+use llc_ir::graph::Loop;
 use llc_ir::{BinaryOp, Block, CastOp, Intrinsic, Module, Type, Value};
-use llc_opt_core::Function;
+use llc_opt_core::{Function, View};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::{Evolution, Expression, Extreme, Node, Recurrence, Terms};
 use crate::loop_form::Shape;
+use crate::poison;
 
 /// How many phis of a header are tried for a recurrence.
 const MAX_PHIS: usize = 16;
@@ -18,16 +20,24 @@ const MAX_PHIS: usize = 16;
 #[derive(Default)]
 pub struct Expander {
     made: FxHashMap<Expression, Value>,
+    /// The unknowns that it freezes.
+    doubtful: Vec<Expression>,
 }
 
 struct Expansion<'a> {
     made: &'a mut FxHashMap<Expression, Value>,
+    doubtful: &'a [Expression],
     evolution: &'a mut Evolution,
     module: &'a Module,
     function: &'a mut Function,
 }
 
 impl Expander {
+    /// One that freezes the unknowns `doubtful`, each once for all its uses.
+    pub fn freezing(doubtful: Vec<Expression>) -> Expander {
+        Expander { doubtful, ..Expander::default() }
+    }
+
     /// A value for use right before the instruction `place`, where the unknowns of `expression` must be available.
     pub fn expand(
         &mut self,
@@ -37,16 +47,42 @@ impl Expander {
         expression: Expression,
         place: Value,
     ) -> Value {
-        Expansion { made: &mut self.made, evolution, module, function }.expand(expression, place)
+        Expansion { made: &mut self.made, doubtful: &self.doubtful, evolution, module, function }
+            .expand(expression, place)
     }
 }
 
 impl Evolution {
+    /// The unknowns that may be poison and reach `value` only by way of a step of the loop `id`. They leave its first
+    /// iteration unharmed, but not the product of a step and a count of zero.
+    pub fn doubtful_steps(&mut self, view: View, value: Value, id: Loop) -> Vec<Expression> {
+        let (whole, zero) = (self.of(view, value), self.constant(Type::I64, 0));
+        let first = self.at_iteration(view, whole, id, zero).map(|it| self.parts(it)).unwrap_or_default();
+        let is_doubtful = |part: &Expression| match *self.node(*part) {
+            Node::Unknown(unknown) => !first.contains(part) && !poison::is_well_defined(view, unknown),
+            _ => false,
+        };
+        self.parts(whole).into_iter().filter(is_doubtful).collect()
+    }
+
+    /// The expression and all within it, each once.
+    fn parts(&self, expression: Expression) -> SmallVec<[Expression; 16]> {
+        let (mut parts, mut next) = (SmallVec::<[Expression; 16]>::from_elem(expression, 1), 0);
+        while let Some(&part) = parts.get(next) {
+            for operand in self.operands(part) {
+                if !parts.contains(&operand) {
+                    parts.push(operand);
+                }
+            }
+            next += 1;
+        }
+        parts
+    }
+
     /// About how many simple instructions it takes to compute.
     pub fn cost(&self, expression: Expression) -> u32 {
-        let (mut seen, mut cost) = (SmallVec::<[Expression; 16]>::from_elem(expression, 1), 0);
-        let mut next = 0;
-        while let Some(&part) = seen.get(next) {
+        let mut cost = 0;
+        for part in self.parts(expression) {
             cost += match self.node(part) {
                 Node::Constant(_) | Node::Unknown(_) | Node::Address(_) | Node::Truncate(_) | Node::Recurrence(_) => 0,
                 Node::Sum(constant, terms) => {
@@ -58,12 +94,6 @@ impl Evolution {
                 }
                 Node::Product(..) | Node::Extend { .. } | Node::Extreme(..) => 1,
             };
-            for operand in self.operands(part) {
-                if !seen.contains(&operand) {
-                    seen.push(operand);
-                }
-            }
-            next += 1;
         }
         cost
     }
@@ -77,7 +107,7 @@ impl Expansion<'_> {
     fn expand(&mut self, expression: Expression, place: Value) -> Value {
         match *self.evolution.node(expression) {
             Node::Constant(number) => return self.function.signed(self.evolution.ty(expression), number),
-            Node::Unknown(value) => return value,
+            Node::Unknown(value) if !self.doubtful.contains(&expression) => return value,
             _ => {}
         }
         let place = self.hoisted(expression, place);
@@ -112,7 +142,8 @@ impl Expansion<'_> {
     fn build(&mut self, expression: Expression, place: Value) -> Value {
         let ty = self.evolution.ty(expression);
         let (op, operand) = match self.evolution.node(expression).clone() {
-            Node::Constant(_) | Node::Unknown(_) => return self.expand(expression, place),
+            Node::Constant(_) => return self.expand(expression, place),
+            Node::Unknown(value) => return self.function.before(self.module, place).freeze(value),
             Node::Sum(constant, terms) => return self.build_sum(expression, constant, terms, place),
             Node::Recurrence(recurrence) => return self.build_recurrence(expression, recurrence, place),
             Node::Quotient(left, right) => return self.build_quotient(left, right, place),

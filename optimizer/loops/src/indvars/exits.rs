@@ -1,7 +1,7 @@
 //! Uses the counts of a loop's exits: for the values that leave it, to drop exits, and to simplify their tests.
 
 use llc_ir::{Block, CastOp, IntPredicate, Operation, Statistic, Type, Value};
-use llc_opt_analysis::evolution::{Evolution, ExitCount, Expression};
+use llc_opt_analysis::evolution::{Evolution, ExitCount, Expander, Expression};
 use llc_opt_analysis::loop_form::{self, Shape};
 use smallvec::SmallVec;
 
@@ -39,7 +39,12 @@ impl Stage<'_, '_> {
         for (phi, from, value, last) in found {
             let cost = self.evolution.cost(last);
             if cost == 0 || goes && cost <= MAX_COST_OF_LOOP || cost <= MAX_COST && self.only_counts(shape, value) {
-                self.replace_exit_value(phi, from, last);
+                let count = counts.of_exit(from).and_then(|exit| self.evolution.as_constant(exit.exact?));
+                let doubtful = match count {
+                    None | Some(0) => self.evolution.doubtful_steps(self.context.view(), value, shape.id),
+                    Some(_) => Vec::new(),
+                };
+                self.replace_exit_value(phi, from, last, doubtful);
             }
         }
     }
@@ -65,17 +70,25 @@ impl Stage<'_, '_> {
         true
     }
 
-    fn replace_exit_value(&mut self, phi: Value, from: Block, last: Expression) {
+    fn replace_exit_value(&mut self, phi: Value, from: Block, last: Expression, doubtful: Vec<Expression>) {
         let function = &self.context.function;
         if function.operands(phi).len() == 1 {
-            let value = self.expand(last, function.first_insertion_point(function.block(phi)));
+            let value = self.expand_freezing(last, doubtful, function.first_insertion_point(function.block(phi)));
             self.replace(phi, value);
         } else if let Some(index) = function.block_operands(phi).iter().position(|&it| it == from) {
             self.replaced.push(function.operand(phi, index));
-            let value = self.expand(last, function.terminator(from));
+            let value = self.expand_freezing(last, doubtful, function.terminator(from));
             self.context.function.set_operand(phi, index, value);
         }
         self.context.count(&VALUES, 1);
+    }
+
+    fn expand_freezing(&mut self, expression: Expression, doubtful: Vec<Expression>, place: Value) -> Value {
+        if doubtful.is_empty() {
+            return self.expand(expression, place);
+        }
+        let (module, function) = (self.context.module, &mut *self.context.function);
+        Expander::freezing(doubtful).expand(&mut self.evolution, module, function, expression, place)
     }
 
     /// Where a conditional branch goes on, and where it leaves.
