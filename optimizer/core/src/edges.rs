@@ -5,7 +5,7 @@ use llc_ir::{AttachmentKind, Block, Cursor, Module, Operation, Value};
 use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
-use crate::{Function, cleanup, weights};
+use crate::{Function, cleanup, hints, weights};
 
 /// Whether the edges that leave `block` may be led elsewhere.
 pub fn can_redirect(function: &Function, block: Block) -> bool {
@@ -100,6 +100,9 @@ pub fn jump_to(module: &Module, function: &mut Function, block: Block, destinati
     let terminator = function.terminator(block);
     let mut lost = SmallVec::<[Block; 4]>::from_slice(function.successors(block));
     lost.swap_remove(lost.iter().position(|&it| it == destination).expect("the destination is a successor"));
+    if lost.iter().any(|&it| it != destination) {
+        hints::forget_progress(module, function, block);
+    }
     lost.into_iter().for_each(|successor| forget_edge(function, block, successor));
     let condition = function.operands(terminator).first().copied();
     function.redefine(terminator, Operation::Jump, &[], &[destination]);

@@ -11,6 +11,7 @@ pub mod debug;
 pub mod edges;
 mod effects;
 mod function;
+pub mod hints;
 mod import;
 mod int;
 mod int_intrinsics;

@@ -9,12 +9,12 @@
 //! are while its neighbours change, and [`Shape::of`] finds its present preheader.
 
 mod closing;
-pub mod hints;
 mod simplifying;
 
 pub use closing::close;
 use llc_ir::graph::{Loop, Loops};
 use llc_ir::{AttributeKind, Block, Module, Operation, Value};
+pub use llc_opt_core::hints;
 use llc_opt_core::{Copies, Function, View, edges};
 pub use simplifying::simplify;
 use smallvec::SmallVec;
@@ -88,7 +88,7 @@ pub fn must_progress(view: View, shape: Shape) -> bool {
     let attributes = &view.attributes().function;
     attributes.has(AttributeKind::MustProgress)
         || attributes.has(AttributeKind::WillReturn)
-        || hints::get(view, shape.latch, "llvm.loop.mustprogress").is_some()
+        || hints::promises_progress(view, shape.latch)
 }
 
 /// Whether the blocks of a loop may be copied.

@@ -72,11 +72,22 @@ fn unify_entries(
         && let Some(latch) = edges::split_predecessors(module, function, header, &latches)
     {
         function.place_block(latch, latches.iter().max().copied());
+        // The hints of a block that also closes an inner loop are that loop's.
+        let closes_inner = |old: Block| function.successors(old).iter().any(|&to| is_back_edge(loops, old, to));
+        let all_progress =
+            latches.iter().all(|&old| hints::promises_progress(function.view(module), old) && !closes_inner(old));
         let own = latches.iter().filter(|&&old| loops.innermost(old) == Some(id));
         own.for_each(|&old| hints::transfer(function, old, latch));
+        if !all_progress {
+            hints::forget_progress(module, function, latch);
+        }
         homes.added.insert(latch, Some(id));
         exits.push(latch);
     }
+}
+
+fn is_back_edge(loops: &Loops, from: Block, to: Block) -> bool {
+    loops.is_header(to) && loops.innermost(to).is_some_and(|id| loops.contains(id, from))
 }
 
 /// Gives each loop that leads to `exit` a block of its own, unless no other edge does.

@@ -1,8 +1,11 @@
 //! The `llvm.loop` metadata of a loop, which hangs on the terminator of its latch.
 
 use llc_ir::{AttachmentKind, Block, Metadata, MetadataView, Module, NodeKind, Type};
-use llc_opt_core::{Function, View};
 use smallvec::SmallVec;
+
+use crate::{Function, View};
+
+const MUST_PROGRESS: &str = "llvm.loop.mustprogress";
 
 fn name_of(metadata: MetadataView<'_>, hint: Metadata) -> Option<&[u8]> {
     metadata.string(*metadata.operands(hint).first()?)
@@ -38,6 +41,18 @@ pub fn edit(module: &Module, function: &mut Function, latch: Block, dropped: &[&
     operands.insert(0, Metadata::Node(node));
     table.define_node(node, NodeKind::Tuple, true, &operands);
     function.attach(function.terminator(latch), AttachmentKind::LOOP, node);
+}
+
+/// Unlike the other hints, this is a promise, and must not pass to another loop.
+pub fn promises_progress(view: View, latch: Block) -> bool {
+    get(view, latch, MUST_PROGRESS).is_some()
+}
+
+/// For a block that may come to close another cycle than the one that made the promise.
+pub fn forget_progress(module: &Module, function: &mut Function, latch: Block) {
+    if promises_progress(function.view(module), latch) {
+        edit(module, function, latch, &[MUST_PROGRESS], &[]);
+    }
 }
 
 /// For a loop that has a new latch.
