@@ -64,6 +64,9 @@ pub fn run(context: &mut Context) {
         }
         let counts = evolution.counts(view, id);
         let Some(count) = counts.exact.filter(|_| counts.max != Some(0)) else { continue };
+        if !evolution.inner_cycles_end(view, id) {
+            continue;
+        }
         writers.retain(|it| {
             let block = view.block(*it);
             loops.innermost(block) == Some(id)

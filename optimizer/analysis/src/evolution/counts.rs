@@ -252,13 +252,29 @@ impl Evolution {
     }
 
     /// Whether the test has to fail some time: otherwise the recurrence wraps, or the loop runs for ever to no effect.
-    fn must_fail(&self, view: View, test: Test, needed: Flags) -> bool {
-        let mut instructions = loop_form::instructions(&view, &self.loops, test.shape.id);
+    fn must_fail(&mut self, view: View, test: Test, needed: Flags) -> bool {
+        let (loops, id) = (self.loops.clone(), test.shape.id);
         let (has_flag, is_step_cyclic) = (test.flags.intersects(needed), test.predicate == IntPredicate::Ne);
-        let is_quiet = |it| view.operation(it).access().is_none_or(|access| access.is_plain()) && !calls_out(view, it);
+        let is_tame = |it: Value| view.always_continues(it) && (has_flag || !loop_form::is_progress(view, it));
         test.is_alone
             && (has_flag || is_step_cyclic && loop_form::must_progress(view, test.shape))
-            && instructions.all(|it| view.always_continues(it) && (has_flag || is_quiet(it)))
+            && loop_form::instructions(&view, &loops, id).all(is_tame)
+            && (!has_flag || self.inner_cycles_end(view, id))
+    }
+
+    /// Whether no iteration of the loop can spin for ever in a cycle within it.
+    pub fn inner_cycles_end(&mut self, view: View, id: Loop) -> bool {
+        let loops = self.loops.clone();
+        // An irreducible cycle takes two blocks besides the header.
+        if loops.has_irreducible_cycles() && loops.blocks(id).len() > 2 {
+            return false;
+        }
+        let headers = loops.blocks(id).iter().rev().filter(|&&it| loops.is_header(it) && it != loops.header(id));
+        headers.filter_map(|&header| loops.innermost(header)).all(|inner| {
+            let is_bound_to_end = Shape::of(&view, &loops, inner).is_some_and(|it| loop_form::must_progress(view, it))
+                && !loop_form::instructions(&view, &loops, inner).any(|it| loop_form::is_progress(view, it));
+            is_bound_to_end || self.counts(view, inner).max.is_some()
+        })
     }
 
     fn count_until_equal(&mut self, view: View, test: Test) -> Option<Expression> {
@@ -333,10 +349,4 @@ impl Evolution {
         let rest = self.divide(rest, pace);
         self.add(first, rest)
     }
-}
-
-/// Whether it is a call or a fence that the world may notice.
-fn calls_out(view: View, instruction: Value) -> bool {
-    view.operation(instruction).access().is_none() && view.effect(instruction).writes() && !view.is_marker(instruction)
-        || view.called_intrinsic(instruction) == Some(llc_ir::Intrinsic::SideEffect)
 }

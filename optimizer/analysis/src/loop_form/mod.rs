@@ -13,9 +13,9 @@ mod simplifying;
 
 pub use closing::close;
 use llc_ir::graph::{Loop, Loops};
-use llc_ir::{AttributeKind, Block, Module, Operation, Value};
+use llc_ir::{AttributeKind, Block, Intrinsic, Module, Operation, Value};
 pub use llc_opt_core::hints;
-use llc_opt_core::{Copies, Function, View, edges};
+use llc_opt_core::{Copies, Function, View, edges, intrinsics};
 pub use simplifying::simplify;
 use smallvec::SmallVec;
 
@@ -89,6 +89,16 @@ pub fn must_progress(view: View, shape: Shape) -> bool {
     attributes.has(AttributeKind::MustProgress)
         || attributes.has(AttributeKind::WillReturn)
         || hints::promises_progress(view, shape.latch)
+}
+
+/// Whether `instruction` may be such an effect, which lets a loop that must progress run for ever.
+pub fn is_progress(view: View, instruction: Value) -> bool {
+    match (view.operation(instruction).access(), view.called_intrinsic(instruction)) {
+        (Some(access), _) => !access.is_plain(),
+        (_, Some(Intrinsic::SideEffect)) => true,
+        (_, Some(intrinsic)) if intrinsics::is_bulk_access(intrinsic) => view.is_volatile(instruction),
+        _ => view.effect(instruction).writes() && !view.is_marker(instruction),
+    }
 }
 
 /// Whether the blocks of a loop may be copied.

@@ -29,6 +29,8 @@ struct Summary {
     may_throw: bool,
     /// Whether an instruction may not return, or an inner loop not end.
     may_stop: bool,
+    /// Whether it has an effect that lets it run for ever even if it must progress.
+    progresses: bool,
     /// The least depth of a block that it leads to.
     exit_depth: u32,
 }
@@ -65,7 +67,8 @@ pub fn run(context: &mut Context) {
             mover.forget_departed();
             summary = mover.summary;
         }
-        summary.may_stop |= !shape.is_some_and(|shape| loop_form::must_progress(context.view(), shape));
+        summary.may_stop |=
+            summary.progresses || !shape.is_some_and(|shape| loop_form::must_progress(context.view(), shape));
         summaries[id] = summary;
     }
 }
@@ -118,6 +121,7 @@ impl Summary {
             let list = if effect.writes() { &mut self.writers } else { &mut self.readers };
             list.iter_mut().for_each(|list| list.push(instruction));
         }
+        self.progresses |= effect != Effect::NONE && loop_form::is_progress(view, instruction);
         if !view.always_continues(instruction) {
             self.may_stop = true;
             self.may_throw |= view.may_throw(instruction);
@@ -133,6 +137,7 @@ impl Summary {
         }
         self.may_throw |= inner.may_throw;
         self.may_stop |= inner.may_stop;
+        self.progresses |= inner.progresses;
         self.exit_depth = self.exit_depth.min(inner.exit_depth);
     }
 }
