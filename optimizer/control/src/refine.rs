@@ -1,6 +1,7 @@
 //! Makes an integer instruction simpler, or has it promise more, for the ranges that its operands are known to have.
 
 use llc_ir::{BinaryOp, CastOp, Flags, IntPredicate, Intrinsic, Module, Operation, Type, Value};
+use llc_opt_analysis::poison;
 use llc_opt_analysis::range::Range;
 use llc_opt_core::{Function, Int, View};
 
@@ -119,12 +120,14 @@ impl Refiner<'_> {
     /// For a quotient that is 0 or 1.
     fn one_subtraction(&mut self, op: BinaryOp) -> Value {
         let (dividend, divisor, ty) = (self.operand(0), self.operand(1), self.function.ty(self.instruction));
+        let is_defined = poison::is_well_defined(self.function.view(self.module), divisor);
         let mut builder = self.function.before(self.module, self.instruction);
         if op == BinaryOp::UDiv {
             let fits = builder.icmp(IntPredicate::Uge, dividend, divisor);
             return builder.cast(CastOp::ZExt, fits, ty);
         }
         let dividend = builder.freeze(dividend);
+        let divisor = if is_defined { divisor } else { builder.freeze(divisor) };
         let is_less = builder.icmp(IntPredicate::Ult, dividend, divisor);
         let difference = builder.binary(BinaryOp::Sub, dividend, divisor);
         builder.select(is_less, dividend, difference)

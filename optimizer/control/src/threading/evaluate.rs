@@ -39,8 +39,12 @@ impl Threader<'_> {
         let terminator = self.function.terminator(block);
         let mut condition = self.function.operand(terminator, 0);
         width(self.function.ty(condition))?;
-        // If nothing else sees it, poison may be frozen to whatever suits.
-        if self.function.operation(condition) == Operation::Freeze && self.function.has_one_use(condition) {
+        // If nothing else sees it, poison may be frozen to whatever suits. From another block, one choice may have
+        // to serve many runs of the terminator.
+        if self.function.operation(condition) == Operation::Freeze
+            && self.function.has_one_use(condition)
+            && self.function.block(condition) == block
+        {
             condition = self.function.operand(condition, 0);
         }
         let folded = self.fold_comparison(condition, path);
