@@ -1,8 +1,7 @@
 //! Makes one stack slot of two, where one is a copy of the other and they are never needed with different contents.
 
 use cranelift_entity::EntitySet;
-use llc_ir::{Block, Operation, Statistic, Value};
-use llc_opt_analysis::alias::Tags;
+use llc_ir::{AttachmentKind, Block, Operation, Statistic, Value};
 use llc_opt_analysis::capture::{self, Fate, Leak};
 use llc_opt_core::{Effect, View};
 use smallvec::SmallVec;
@@ -11,6 +10,19 @@ use super::{Copies, PASS};
 use crate::bulk::{Aligned, Bulk};
 
 static MERGED: Statistic = Statistic { pass: PASS, description: "Number of stack slots merged with their copies" };
+
+/// The attachments that say nothing of the other accesses to a slot, and so hold for the merged one.
+const LASTING_KINDS: &[AttachmentKind] = &[
+    AttachmentKind::RANGE,
+    AttachmentKind::NONNULL,
+    AttachmentKind::ALIGN,
+    AttachmentKind::NOUNDEF,
+    AttachmentKind::DEREFERENCEABLE,
+    AttachmentKind::PROF,
+    AttachmentKind::SRCLOC,
+    AttachmentKind::ASSIGN_ID,
+    AttachmentKind::PC_SECTIONS,
+];
 
 /// How many blocks a search visits, for each write that the others may look at.
 const BLOCKS_PER_WRITE: usize = 4;
@@ -72,7 +84,9 @@ impl Copies<'_> {
         let [kept, other] = if view.comes_before(slots[0], slots[1]) { slots } else { [slots[1], slots[0]] };
         let Operation::Alloca { align, .. } = view.operation(other) else { return None };
         self.align(Aligned { pointer: kept, align: llc_ir::Align::ONE }, align);
-        source.all().chain(destination.all()).for_each(|access| Tags::default().attach_to(self.function, access));
+        for access in source.all().chain(destination.all()) {
+            self.function.retain_attachments(access, |kind, _| LASTING_KINDS.contains(&kind));
+        }
         source.markers.iter().chain(&destination.markers).chain([&call]).for_each(|&it| self.function.erase(it));
         self.function.replace(other, kept);
         self.statistics.add(&MERGED, 1);
