@@ -4,7 +4,7 @@
 //! signature must stay is passed `poison` for what it does not read.
 
 use llc_ir::AttributeKind::{self, *};
-use llc_ir::{GlobalId, Operation, Statistic, Type, Value};
+use llc_ir::{GlobalId, Intrinsic, Operation, Statistic, Type, Value};
 use llc_opt_analysis::ModuleContext;
 use llc_opt_analysis::call_graph::is_exact;
 use llc_opt_core::attributes::{self, BINDING, IN_MEMORY, SetEdits};
@@ -59,10 +59,14 @@ pub fn run(ModuleContext { program, statistics, .. }: &mut ModuleContext) {
 impl Liveness {
     fn dead_slots(program: &Program, free: &[(&Function, &[Call])]) -> FxHashSet<Slot> {
         let (module, mut liveness) = (&program.module, Liveness::default());
-        for global in free.iter().map(|(function, _)| function.function()) {
+        for &(function, _) in free {
+            let global = function.function();
             let (signature, list) = (module.signature(global), module.attributes_of(global));
             let parameters = (0..signature.parameters.len()).filter(|&index| !list.parameter(index).has_any(BOUND));
-            let slots = parameters.map(Some).chain((signature.result != Type::VOID).then_some(None));
+            // A function must return what its call to `deoptimize` does.
+            let may_drop_result =
+                signature.result != Type::VOID && !function.contents().has_intrinsic(Intrinsic::Deoptimize);
+            let slots = parameters.map(Some).chain(may_drop_result.then_some(None));
             liveness.candidates.extend(slots.map(|slot| (global, slot)));
         }
         for &(function, calls) in free {
