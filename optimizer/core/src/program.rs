@@ -85,7 +85,8 @@ impl Function {
 
     /// Sheds what edits have left behind, if that is more than what is in use. All ids of values and blocks change.
     pub fn compact(&mut self, module: &Module) {
-        if self.value_count() > 2 * self.instruction_count() + 32 {
+        // Constants do not count: debug records have their own, and new ids may steer later passes.
+        if self.erased_count() > self.instruction_count() + 16 {
             self.rewrite(|body| *body = Importer::compacted(module, body));
         }
     }

@@ -26,6 +26,7 @@ pub(super) struct Index {
     pub graph_revision: u64,
     pub resolved_calls: u32,
     pub instruction_count: usize,
+    pub erased_count: usize,
     known_values: usize,
     known_records: usize,
 }

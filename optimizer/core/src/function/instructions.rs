@@ -111,6 +111,7 @@ impl Function {
         self.index.detach(&self.body, instruction);
         assert!(!self.is_used(instruction), "an erased instruction has no uses");
         self.index.instruction_count -= 1;
+        self.index.erased_count += 1;
         self.body.remove(instruction);
     }
 

@@ -112,6 +112,11 @@ impl Function {
         self.index.instruction_count
     }
 
+    /// How many instructions have been erased since the lists were built.
+    pub(crate) fn erased_count(&self) -> usize {
+        self.index.erased_count
+    }
+
     /// The operands that name `value`, in no particular order. Debug records are no uses.
     #[inline]
     pub fn uses(&self, value: Value) -> impl Iterator<Item = Use> + '_ {
