@@ -108,7 +108,9 @@ impl<'a> Promoter<'a> {
         accesses.reverse();
         accesses.sort_unstable_by(|&(first_number, first), &(second_number, second)| {
             let within_block = || function.comes_before(second, first).cmp(&function.comes_before(first, second));
-            first_number.cmp(&second_number).then_with(within_block)
+            // The blocks that cannot be reached share a number.
+            let by_block = || function.block(first).cmp(&function.block(second));
+            first_number.cmp(&second_number).then_with(by_block).then_with(within_block)
         });
         self.accesses = accesses;
     }
