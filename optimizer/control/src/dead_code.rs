@@ -7,7 +7,9 @@ use std::collections::VecDeque;
 
 use cranelift_entity::{EntityRef, EntitySet, SecondaryMap};
 use llc_ir::graph::{Cfg, Lists, PostDominators};
-use llc_ir::{Block, Field, Module, NodeId, Operation, RecordKind, Statistic, Value};
+use llc_ir::{
+    AttachmentKind, Block, Constant, Field, Intrinsic, Module, NodeId, Operation, RecordKind, Statistic, Value,
+};
 use llc_opt_analysis::Context;
 use llc_opt_core::{Function, View, cleanup, debug, edges};
 use rustc_hash::FxHashSet;
@@ -43,9 +45,13 @@ pub fn run(context: &mut Context) {
     let deciders = deciders.unwrap_or_else(Lists::empty);
     let mut marker =
         Marker { view, deciders, live: EntitySet::new(), needed_blocks: EntitySet::new(), pending: Vec::new() };
+    let scopes = telling_scopes(view);
     for instruction in view.all_instructions() {
         let is_root = match view.operation(instruction) {
             Operation::Jump | Operation::Branch | Operation::Switch => must_stay(view.block(instruction)),
+            Operation::Call(_) if view.called_intrinsic(instruction) == Some(Intrinsic::NoAliasScopeDecl) => {
+                declares_any(view, instruction, &scopes)
+            }
             _ => !view.is_removable(instruction),
         };
         if is_root {
@@ -57,6 +63,25 @@ pub fn run(context: &mut Context) {
     context.count(&REMOVED, removed);
     context.count(&BRANCHES, branches);
     context.count(&CAPPED, is_capped.into());
+}
+
+/// The `noalias` scopes that tell accesses apart: one is in the scope, and another excludes it.
+fn telling_scopes(view: View) -> FxHashSet<NodeId> {
+    if !view.contents().has_intrinsic(Intrinsic::NoAliasScopeDecl) {
+        return FxHashSet::default();
+    }
+    let metadata = view.metadata(view.module);
+    let named = |kind: AttachmentKind| -> FxHashSet<NodeId> {
+        let lists: FxHashSet<NodeId> = view.all_instructions().filter_map(|it| view.attachment(it, kind)).collect();
+        lists.into_iter().flat_map(|list| metadata.node(list).operands).filter_map(|scope| scope.as_node()).collect()
+    };
+    &named(AttachmentKind::ALIAS_SCOPE) & &named(AttachmentKind::NOALIAS)
+}
+
+fn declares_any(view: View, declaration: Value, scopes: &FxHashSet<NodeId>) -> bool {
+    let Some(&Constant::Metadata(list)) = view.as_constant(view.operand(declaration, 1)) else { return true };
+    let metadata = view.metadata(view.module);
+    metadata.operands(list).iter().filter_map(|scope| scope.as_node()).any(|scope| scopes.contains(&scope))
 }
 
 /// In edges.
