@@ -3,6 +3,7 @@
 //! What has an effect is live, and so are the operands of what is live, and the branches that decide whether it runs.
 //! A dead branch becomes a jump to the successor that is nearest to a return.
 
+use std::cell::OnceCell;
 use std::collections::VecDeque;
 
 use cranelift_entity::{EntityRef, EntitySet, SecondaryMap};
@@ -45,12 +46,12 @@ pub fn run(context: &mut Context) {
     let deciders = deciders.unwrap_or_else(Lists::empty);
     let mut marker =
         Marker { view, deciders, live: EntitySet::new(), needed_blocks: EntitySet::new(), pending: Vec::new() };
-    let scopes = telling_scopes(view);
+    let scopes = OnceCell::new();
     for instruction in view.all_instructions() {
         let is_root = match view.operation(instruction) {
             Operation::Jump | Operation::Branch | Operation::Switch => must_stay(view.block(instruction)),
             Operation::Call(_) if view.called_intrinsic(instruction) == Some(Intrinsic::NoAliasScopeDecl) => {
-                declares_any(view, instruction, &scopes)
+                declares_any(view, instruction, scopes.get_or_init(|| telling_scopes(view)))
             }
             _ => !view.is_removable(instruction),
         };
@@ -67,9 +68,6 @@ pub fn run(context: &mut Context) {
 
 /// The `noalias` scopes that tell accesses apart: one is in the scope, and another excludes it.
 fn telling_scopes(view: View) -> FxHashSet<NodeId> {
-    if !view.contents().has_intrinsic(Intrinsic::NoAliasScopeDecl) {
-        return FxHashSet::default();
-    }
     let metadata = view.metadata(view.module);
     let named = |kind: AttachmentKind| -> FxHashSet<NodeId> {
         let lists: FxHashSet<NodeId> = view.all_instructions().filter_map(|it| view.attachment(it, kind)).collect();
