@@ -1,7 +1,9 @@
-; The value is frozen once, so all iterations must take the same way, although it is 1 or poison on one path.
+; The value is frozen once for all iterations, so what one path knows of the operand does not decide the branch.
 ; RUN: -passes=jump-threading
 ; CHECK-LABEL: @frozen_outside(
 ; CHECK: %frozen = freeze i1 %c
+; CHECK: call void @llvm.assume
+; CHECK-NEXT: br label %test
 ; CHECK: br i1 %frozen
 define void @frozen_outside(i32 %x) {
 entry:

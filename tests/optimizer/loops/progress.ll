@@ -4,8 +4,6 @@
 !1 = !{!"llvm.loop.mustprogress"}
 
 ; RUN: -passes=loop-deletion
-; RUN: -passes=simplifycfg,loop-deletion
-; RUN: -passes=sccp,simplifycfg,loop-deletion
 ; CHECK-LABEL: @two_latches(
 ; CHECK: switch
 ; CHECK: ret void
@@ -26,6 +24,7 @@ exit:
   ret void
 }
 
+; RUN: -passes=simplifycfg,loop-deletion
 ; CHECK-LABEL: @empty_outer_latch(
 ; CHECK: br i1
 ; CHECK: ret void

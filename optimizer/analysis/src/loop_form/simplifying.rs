@@ -72,10 +72,10 @@ fn unify_entries(
         && let Some(latch) = edges::split_predecessors(module, function, header, &latches)
     {
         function.place_block(latch, latches.iter().max().copied());
-        // The hints of a block that also closes an inner loop are that loop's.
-        let closes_inner = |old: Block| function.successors(old).iter().any(|&to| is_back_edge(loops, old, to));
+        // The hints of a block that also closes another loop may be that loop's.
+        let closes_other = |old: Block| function.successors(old).iter().any(|&to| is_back_edge(loops, old, to));
         let all_progress =
-            latches.iter().all(|&old| hints::promises_progress(function.view(module), old) && !closes_inner(old));
+            latches.iter().all(|&old| hints::promises_progress(function.view(module), old) && !closes_other(old));
         let own = latches.iter().filter(|&&old| loops.innermost(old) == Some(id));
         own.for_each(|&old| hints::transfer(function, old, latch));
         if !all_progress {
