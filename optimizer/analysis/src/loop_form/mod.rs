@@ -9,13 +9,13 @@
 //! are while its neighbours change, and [`Shape::of`] finds its present preheader.
 
 mod closing;
-pub mod hints;
 mod simplifying;
 
 pub use closing::close;
 use llc_ir::graph::{Loop, Loops};
-use llc_ir::{AttributeKind, Block, Module, Operation, Value};
-use llc_opt_core::{Copies, Function, View, edges};
+use llc_ir::{AttributeKind, Block, Intrinsic, Module, Operation, Value};
+pub use llc_opt_core::hints;
+use llc_opt_core::{Copies, Function, View, edges, intrinsics};
 pub use simplifying::simplify;
 use smallvec::SmallVec;
 
@@ -88,7 +88,17 @@ pub fn must_progress(view: View, shape: Shape) -> bool {
     let attributes = &view.attributes().function;
     attributes.has(AttributeKind::MustProgress)
         || attributes.has(AttributeKind::WillReturn)
-        || hints::get(view, shape.latch, "llvm.loop.mustprogress").is_some()
+        || hints::promises_progress(view, shape.latch)
+}
+
+/// Whether `instruction` may be such an effect, which lets a loop that must progress run for ever.
+pub fn is_progress(view: View, instruction: Value) -> bool {
+    match (view.operation(instruction).access(), view.called_intrinsic(instruction)) {
+        (Some(access), _) => !access.is_plain(),
+        (_, Some(Intrinsic::SideEffect)) => true,
+        (_, Some(intrinsic)) if intrinsics::is_bulk_access(intrinsic) => view.is_volatile(instruction),
+        _ => view.effect(instruction).writes() && !view.is_marker(instruction),
+    }
 }
 
 /// Whether the blocks of a loop may be copied.
