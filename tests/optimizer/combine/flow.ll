@@ -115,5 +115,27 @@ done:
   ret void
 }
 
+; CHECK-LABEL: @previous_iteration(
+; CHECK: %old = phi i32 [ undef, %entry ], [ %new, %join ]
+; CHECK: %either = phi i32 [ %new, %fresh ], [ %old, %loop ]
+; CHECK-NEXT: call void @use(i32 %either)
+define void @previous_iteration() {
+entry:
+  br label %loop
+loop:
+  %old = phi i32 [ undef, %entry ], [ %new, %join ]
+  %new = call i32 @next()
+  %is_zero = icmp eq i32 %new, 0
+  br i1 %is_zero, label %join, label %fresh
+fresh:
+  br label %join
+join:
+  %either = phi i32 [ %new, %fresh ], [ %old, %loop ]
+  call void @use(i32 %either)
+  br label %loop
+}
+
+declare noundef i32 @next()
+
 ; CHECK: !{!"branch_weights", i32 99, i32 1}
 !0 = !{!"branch_weights", i32 1, i32 99}

@@ -48,9 +48,10 @@ impl Combiner<'_> {
     fn only_source(&self, phi: Value) -> Option<Value> {
         let (mut web, mut done) = (SmallVec::<[Value; MAX_VALUES]>::from_elem(phi, 1), 0);
         let (mut source, mut has_undef) = (None, false);
-        let is_available =
-            |value| !self.function.is_phi(value) || self.function.block(value) != self.function.block(phi);
-        let dominates = |value| is_available(value) && self.function.is_available_before(&self.dominators, value, phi);
+        let dominates = |value: Value, member: Value| {
+            let is_beside = self.function.is_phi(value) && self.function.block(value) == self.function.block(member);
+            !is_beside && self.function.is_available_before(&self.dominators, value, member)
+        };
         while let Some(&member) = web.get(done) {
             done += 1;
             for &value in self.function.operands(member) {
@@ -58,13 +59,15 @@ impl Combiner<'_> {
                     Some(Constant::Poison) => {}
                     Some(Constant::Undef) => has_undef = true,
                     _ if source == Some(value) || web.contains(&value) => {}
-                    _ if source.is_none() && dominates(value) => source = Some(value),
+                    _ if source.is_none() && dominates(value, phi) => source = Some(value),
                     _ if self.function.is_phi(value) && web.len() < MAX_VALUES => web.push(value),
                     _ => return None,
                 }
             }
         }
-        source.filter(|&source| !has_undef || poison::is_never_poison(self.view(), source))
+        // A phi that comes before the source holds what that was in an earlier iteration.
+        let source = source.filter(|&source| web.iter().all(|&member| dominates(source, member)))?;
+        (!has_undef || poison::is_never_poison(self.view(), source)).then_some(source)
     }
 
     fn twin(&self, phi: Value) -> Option<Value> {
