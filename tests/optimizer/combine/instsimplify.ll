@@ -39,3 +39,20 @@ define i32 @makes_nothing(i32 %x) {
   %twice = mul i32 %x, 2
   ret i32 %twice
 }
+
+; CHECK-LABEL: @hides_flags(
+; CHECK: ret float %outer
+define float @hides_flags(i1 %c, float %x, float %y) {
+  %inner = select nnan i1 %c, float %x, float %y
+  %outer = select i1 %c, float %inner, float %y
+  ret float %outer
+}
+
+; CHECK-LABEL: @hides_a_range(
+; CHECK: ret i32 %result
+define i32 @hides_a_range(i32 %x, i32 %amount) {
+  %rotated = call range(i32 0, 10) i32 @llvm.fshl.i32(i32 %x, i32 %x, i32 %amount)
+  %is_zero = icmp eq i32 %amount, 0
+  %result = select i1 %is_zero, i32 %x, i32 %rotated
+  ret i32 %result
+}

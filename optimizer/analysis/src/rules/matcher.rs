@@ -137,8 +137,23 @@ impl Matcher<'_> {
                 return false;
             }
         }
-        self.plan = rule.plan(self).filter(|plan| self.pays(rule, plan));
+        self.plan = rule.plan(self).filter(|plan| self.pays(rule, plan) && !self.exposes_promises(rule, plan));
         self.plan.is_some()
+    }
+
+    /// Rules are proven for the flags of integers only. Fast-math flags and the attributes of a call need not hold in
+    /// an arm that a `select` does not take, so such an arm may not come out from under it.
+    fn exposes_promises(&self, rule: &Rule, plan: &Plan<Value>) -> bool {
+        let view = self.facts.view;
+        let is_kept = |value: Value| plan.steps.iter().any(|it| matches!(*it, Step::Existing(kept) if kept == value));
+        self.root.kind == Kind::Select
+            && rule.pattern.iter().zip(self.values).skip(1).any(|(node, value)| match node {
+                Node::Operation { kind: Kind::Select, .. } => is_kept(value) && !view.flags(value).is_empty(),
+                Node::Operation { kind: Kind::Intrinsic(_), .. } => {
+                    is_kept(value) && poison::can_create(view, value, true)
+                }
+                _ => false,
+            })
     }
 
     fn pays(&self, rule: &Rule, plan: &Plan<Value>) -> bool {
