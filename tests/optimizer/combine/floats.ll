@@ -60,3 +60,11 @@ define float @one_lane(<2 x float> %x) {
   %lane = extractelement <2 x float> %product, i32 1
   ret float %lane
 }
+
+; CHECK-LABEL: @other_argument(
+; CHECK-NEXT: call double @llvm.fabs.f64(double %x)
+define double @other_argument(double %x) {
+  %opposite = fneg double %x
+  %magnitude = call double @llvm.fabs.f64(double nofpclass(ninf) %opposite)
+  ret double %magnitude
+}

@@ -113,3 +113,10 @@ define i32 @frozen(i32 %x) {
   %result = freeze i32 %sum
   ret i32 %result
 }
+
+; CHECK-LABEL: @exchanged_arguments(
+; CHECK-NEXT: call i32 @llvm.umin.i32(i32 %x, i32 5)
+define i32 @exchanged_arguments(i32 %x) {
+  %least = call i32 @llvm.umin.i32(i32 noundef range(i32 0, 10) 5, i32 %x)
+  ret i32 %least
+}

@@ -3,7 +3,7 @@
 use cranelift_entity::EntityRef;
 use llc_ir::{AttachmentKind, BinaryOp, Builder, CastOp, Flags, IntPredicate, Intrinsic, Operation, Type, Value};
 use llc_opt_analysis::rules::{Kind, Step, Subject};
-use llc_opt_core::Int;
+use llc_opt_core::{Int, attributes};
 use smallvec::SmallVec;
 
 use super::{Combiner, RULES};
@@ -156,8 +156,18 @@ impl Combiner<'_> {
         let swaps = self.function.is_constant(operands[first]) && !self.function.is_constant(operands[first + 1]);
         if swaps {
             self.function.swap_operands(instruction, first, first + 1);
+            if matches!(self.function.operation(instruction), Operation::Call(_)) {
+                self.forget_argument_promises(instruction);
+            }
         }
         swaps
+    }
+
+    /// For a call of an arithmetic intrinsic that gets other arguments.
+    pub(super) fn forget_argument_promises(&mut self, call: Value) {
+        let old = self.function.call_site(call).attributes;
+        let new = attributes::edited(self.module, old, |list| list.parameters.clear());
+        self.function.call_site_mut(call).attributes = new;
     }
 
     /// Adds flags to the instruction in hand. Its value stays as it is, so what is known of it still holds.

@@ -201,7 +201,11 @@ impl Combiner<'_> {
                 let (factor, other) = (self.as_negation(factor)?, self.negated(other)?);
                 Some(self.make_intrinsic(intrinsic, flags, ty, &[factor, other, addend]))
             }
-            (Fabs, &[source]) => self.with_operand(it, 1, self.as_negation(source)?),
+            (Fabs, &[source]) => {
+                let inner = self.as_negation(source)?;
+                self.forget_argument_promises(it);
+                self.with_operand(it, 1, inner)
+            }
             (Pow, &[base, exponent]) => self.power(it, base, exponent),
             _ => None,
         }
