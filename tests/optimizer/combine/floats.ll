@@ -68,3 +68,11 @@ define double @other_argument(double %x) {
   %magnitude = call double @llvm.fabs.f64(double nofpclass(ninf) %opposite)
   ret double %magnitude
 }
+
+; CHECK-LABEL: @least_of_infinity(
+; CHECK-NEXT: call nnan nsz float @llvm.minnum.f32(
+define float @least_of_infinity(float %x, float %y) {
+  %is_less = fcmp nnan olt float %x, %y
+  %least = select nnan ninf nsz i1 %is_less, float %x, float %y
+  ret float %least
+}

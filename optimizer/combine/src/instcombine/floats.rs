@@ -239,6 +239,8 @@ impl Combiner<'_> {
         };
         let ([left, right], ty) = (self.operands(condition), self.function.ty(it));
         let arms = if is_less { [if_true, if_false] } else { [if_false, if_true] };
+        // The select promises nothing of the arm that it does not take.
+        let flags = flags - (Flags::NINF - self.function.flags(condition));
         match arms {
             _ if !self.function.flags(condition).contains(Flags::NNAN) => None,
             _ if arms == [left, right] => Some(self.make_intrinsic(Intrinsic::MinNum, flags, ty, &arms)),
