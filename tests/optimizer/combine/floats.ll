@@ -76,3 +76,25 @@ define float @least_of_infinity(float %x, float %y) {
   %least = select nnan ninf nsz i1 %is_less, float %x, float %y
   ret float %least
 }
+
+; CHECK-LABEL: @denormal(
+; CHECK-NEXT: ret i1 false
+define i1 @denormal() {
+  %is_zero = fcmp oeq float 0x36A0000000000000, 0.0
+  ret i1 %is_zero
+}
+
+; CHECK-LABEL: @flushed(
+; CHECK-NEXT: fcmp oeq float
+define i1 @flushed() "denormal-fp-math"="preserve-sign,preserve-sign" {
+  %is_zero = fcmp oeq float 0x36A0000000000000, 0.0
+  ret i1 %is_zero
+}
+
+; CHECK-LABEL: @flushed_if_narrow(
+; CHECK: fcmp oeq double
+define i1 @flushed_if_narrow(float %x) "denormal-fp-math"="preserve-sign,preserve-sign" {
+  %wide = fpext float %x to double
+  %is_tiny = fcmp oeq double %wide, 0x36A0000000000000
+  ret i1 %is_tiny
+}

@@ -121,6 +121,10 @@ impl Float {
         in_format!(self.kind, F => F::from_bits(self.bits).is_infinite())
     }
 
+    pub fn is_denormal(self) -> bool {
+        in_format!(self.kind, F => F::from_bits(self.bits).is_denormal())
+    }
+
     pub fn is_normal(self) -> bool {
         in_format!(self.kind, F => F::from_bits(self.bits).is_normal())
     }

@@ -11,7 +11,7 @@ mod memory;
 
 pub use floats::Float;
 use llc_ir::{CastOp, Constant, ConstantId, ConstantPool, Flags, Module, Operation, Type, Value};
-use llc_opt_core::{Function, Int};
+use llc_opt_core::{Function, Int, View};
 pub use memory::{bytes, string};
 use smallvec::SmallVec;
 
@@ -53,6 +53,9 @@ pub fn operation(
     operands: &[Value],
 ) -> Option<Value> {
     let ids: Constants = operands.iter().map(|&operand| function.constant_id(operand)).collect::<Option<_>>()?;
+    if may_flush_an_operand(function.view(module), operation, &ids) {
+        return None;
+    }
     let indices = match operation {
         Operation::ExtractValue(list) | Operation::InsertValue(list) => {
             SmallVec::<[u32; 4]>::from_slice(function.indices(list))
@@ -64,6 +67,20 @@ pub fn operation(
         Operation::InsertValue(_) => folder.insert_value(ids[0], ids[1], &indices),
         _ => folder.operation(operation, flags, ty, &ids),
     })
+}
+
+/// Whether the operation computes with a denormal, in a function whose mode may take that for zero.
+fn may_flush_an_operand(view: View, operation: Operation, operands: &[ConstantId]) -> bool {
+    use Operation::{Binary, Call, Cast, FCmp};
+    let pool: &ConstantPool = &view.constants;
+    let is_denormal = |&id: &ConstantId| Float::of_constant(pool, id).is_some_and(Float::is_denormal);
+    let flushes = |key: &str| {
+        let mode = view.attributes().function.string(key);
+        mode.is_some_and(|mode| mode.rsplit(',').next() != Some("ieee"))
+    };
+    matches!(operation, Binary(_) | FCmp(_) | Call(_) | Cast(CastOp::FpExt | CastOp::FpTrunc))
+        && operands.iter().any(|id| is_denormal(id) || pool[*id].operands().iter().any(is_denormal))
+        && (flushes("denormal-fp-math") || flushes("denormal-fp-math-f32"))
 }
 
 /// What a load of `ty` from `pointer` gives, if that points into a constant.

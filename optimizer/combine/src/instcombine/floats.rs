@@ -92,7 +92,11 @@ impl Combiner<'_> {
     /// The same number in the narrower type `ty`, if that takes no instruction.
     fn narrowed_float(&mut self, value: Value, ty: Type) -> Option<Value> {
         match self.as_float(value) {
-            Some(number) => Some(self.function.float(ty, number.convert_exactly(ty)?.bits())),
+            Some(number) => {
+                // A denormal may be taken for zero.
+                let narrow = number.convert_exactly(ty).filter(|it| !it.is_denormal())?;
+                Some(self.function.float(ty, narrow.bits()))
+            }
             None => self.as_cast(value, CastOp::FpExt).filter(|&source| self.function.ty(source) == ty),
         }
     }
