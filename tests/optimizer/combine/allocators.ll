@@ -22,3 +22,21 @@ define void @mixed() {
   call void @_ZdlPv(ptr %p) builtin
   ret void
 }
+
+declare ptr @aligned_alloc(i64, i64)
+
+; CHECK-LABEL: @aligned(
+; CHECK-NEXT: ret i1 false
+define i1 @aligned() {
+  %p = call ptr @aligned_alloc(i64 16, i64 16)
+  %fails = icmp eq ptr %p, null
+  ret i1 %fails
+}
+
+; CHECK-LABEL: @misaligned(
+; CHECK: @aligned_alloc
+define i1 @misaligned() {
+  %p = call ptr @aligned_alloc(i64 3, i64 16)
+  %fails = icmp eq ptr %p, null
+  ret i1 %fails
+}

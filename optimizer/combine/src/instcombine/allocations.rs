@@ -3,7 +3,7 @@
 use llc_ir::{Align, AttributeKind, Constant, IntPredicate, Intrinsic, Operation, Type, Value};
 use llc_opt_analysis::pointers;
 use llc_opt_core::address::Base;
-use llc_opt_core::{Use, intrinsics};
+use llc_opt_core::{Library, Use, intrinsics};
 use smallvec::SmallVec;
 
 use super::Combiner;
@@ -71,13 +71,23 @@ impl Combiner<'_> {
         Some(users)
     }
 
+    /// `aligned_alloc` must give null for an alignment that is no power of two.
+    fn can_succeed(&self, object: Value) -> bool {
+        let view = self.view();
+        view.library_call(object) != Some(Library::AlignedAlloc)
+            || view.as_integer(view.operand(object, 1)).is_some_and(u64::is_power_of_two)
+    }
+
     /// An allocation that is left out counts as having succeeded.
     pub(super) fn remove_unread(&mut self, object: Value) -> Option<Value> {
         let view = self.view();
         let is_harmless = |user, role| {
             role != Role::Reads
                 && (role != Role::Frees || view.is_same_allocator(object, user))
-                && (role != Role::Tests || view.operand(user, 0) == object && !view.is_null_valid(view.ty(object)))
+                && (role != Role::Tests
+                    || view.operand(user, 0) == object
+                        && !view.is_null_valid(view.ty(object))
+                        && self.can_succeed(object))
         };
         let users = self.object_users(object, is_harmless)?;
         let is_invoke = matches!(self.function.operation(object), Operation::Invoke(_));
