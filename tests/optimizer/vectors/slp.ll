@@ -124,4 +124,27 @@ define void @no_vector_registers(ptr %a, double %x0, double %x1) noimplicitfloat
   ret void
 }
 
+; CHECK-LABEL: @frozen_once(
+; CHECK-NOT: freeze <
+; CHECK: ret void
+define void @frozen_once(ptr noalias %a, ptr noalias %b) {
+  %a1 = getelementptr i32, ptr %a, i64 1
+  %a2 = getelementptr i32, ptr %a, i64 2
+  %a3 = getelementptr i32, ptr %a, i64 3
+  %x0 = load i32, ptr %a
+  %x1 = load i32, ptr %a1
+  %x2 = load i32, ptr %a2
+  %x3 = load i32, ptr %a3
+  %y0 = freeze i32 %x0
+  store i32 %y0, ptr %b
+  %y1 = freeze i32 %x1
+  %y2 = freeze i32 %x2
+  %y3 = freeze i32 %x3
+  store i32 %y0, ptr %a
+  store i32 %y1, ptr %a1
+  store i32 %y2, ptr %a2
+  store i32 %y3, ptr %a3
+  ret void
+}
+
 declare void @stop()

@@ -288,7 +288,8 @@ impl<'a, 'c> Grower<'a, 'c> {
 
     fn operations(&mut self, scalars: &[Value], depth: u32) -> Option<NodeId> {
         let view = self.view;
-        let main = Lanewise::of(view, scalars[0])?;
+        // A scalar may stay beside its lane, and two copies of a `freeze` might disagree.
+        let main = Lanewise::of(view, scalars[0]).filter(|&it| it != Lanewise::Freeze)?;
         let input_type = view.ty(main.inputs(view, scalars[0])[0]);
         let mut kind = Kind::Lanewise(main);
         let mut inputs: SmallVec<[Bundle; 3]> = smallvec![Bundle::new(); main.inputs(view, scalars[0]).len()];
