@@ -92,7 +92,11 @@ impl Combiner<'_> {
     /// The same number in the narrower type `ty`, if that takes no instruction.
     fn narrowed_float(&mut self, value: Value, ty: Type) -> Option<Value> {
         match self.as_float(value) {
-            Some(number) => Some(self.function.float(ty, number.convert_exactly(ty)?.bits())),
+            Some(number) => {
+                // A denormal may be taken for zero.
+                let narrow = number.convert_exactly(ty).filter(|it| !it.is_denormal())?;
+                Some(self.function.float(ty, narrow.bits()))
+            }
             None => self.as_cast(value, CastOp::FpExt).filter(|&source| self.function.ty(source) == ty),
         }
     }
@@ -201,7 +205,11 @@ impl Combiner<'_> {
                 let (factor, other) = (self.as_negation(factor)?, self.negated(other)?);
                 Some(self.make_intrinsic(intrinsic, flags, ty, &[factor, other, addend]))
             }
-            (Fabs, &[source]) => self.with_operand(it, 1, self.as_negation(source)?),
+            (Fabs, &[source]) => {
+                let inner = self.as_negation(source)?;
+                self.forget_argument_promises(it);
+                self.with_operand(it, 1, inner)
+            }
             (Pow, &[base, exponent]) => self.power(it, base, exponent),
             _ => None,
         }
@@ -235,6 +243,8 @@ impl Combiner<'_> {
         };
         let ([left, right], ty) = (self.operands(condition), self.function.ty(it));
         let arms = if is_less { [if_true, if_false] } else { [if_false, if_true] };
+        // The select promises nothing of the arm that it does not take.
+        let flags = flags - (Flags::NINF - self.function.flags(condition));
         match arms {
             _ if !self.function.flags(condition).contains(Flags::NNAN) => None,
             _ if arms == [left, right] => Some(self.make_intrinsic(Intrinsic::MinNum, flags, ty, &arms)),
