@@ -43,6 +43,23 @@ done:
   ret i32 0
 }
 
+; The pad receives its own phi, which a `resume` now goes round.
+; CHECK-LABEL: define i32 @retries(
+; CHECK: [[COUNT:%.*]] = phi i32 [ %count, %outer ], [ {{%[0-9]+}}, %inner ]
+; CHECK: ret i32 [[COUNT]]
+define i32 @retries(i32 %start) personality ptr @personality {
+first:
+  invoke void @throws() to label %stop unwind label %outer
+outer:
+  %count = phi i32 [ %start, %first ], [ %count, %outer ]
+  %caught = landingpad { ptr, i32 } catch ptr null
+  invoke void @cleans_up() to label %done unwind label %outer
+done:
+  ret i32 %count
+stop:
+  ret i32 0
+}
+
 ; CHECK-LABEL: define void @gains_personality() personality ptr @personality
 ; CHECK: resume
 define void @gains_personality() {

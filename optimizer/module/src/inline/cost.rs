@@ -160,8 +160,10 @@ fn inner_call(walk: &Walk, call: Value) -> i32 {
             let target = callee.callee(call);
             let penalty = match () {
                 _ if callee.inline_asm_of(call).is_some() => 0,
-                _ if !callee.is_constant(target) && walk.is_constant(target) => -RESOLVED_CALL_BONUS,
-                _ => CALL,
+                _ if callee.is_constant(target) => CALL,
+                _ if walk.is_constant(target) => -RESOLVED_CALL_BONUS,
+                // The caller may yet come to know the target.
+                _ => 0,
             };
             penalty + INSTRUCTION * (1 + callee.arguments_of(call).len() as i32)
         }

@@ -30,13 +30,17 @@ impl Pads {
     pub fn redirect(&mut self, module: &Module, caller: &mut Function, invoke: Value, pairs: &[(Value, Value)]) {
         let (home, pad) = (caller.block(invoke), caller.block_operands(invoke)[1]);
         let outer = caller.first_non_phi(pad);
+        // In a cycle, the pad may receive one of its own values, which splitting replaces.
+        if pairs.iter().any(|&(_, copy)| caller.operation(copy) == Operation::Resume) {
+            self.0.entry(pad).or_insert_with(|| split_pad(module, caller, pad));
+        }
         let received: SmallVec<[Value; 4]> =
             caller.phis(pad).map(|phi| caller.incoming_from(phi, home).expect("a phi has each edge")).collect();
         // Backwards, so that splitting a block moves each instruction once.
         for &(_, copy) in pairs.iter().rev() {
             match caller.operation(copy) {
                 Operation::LandingPad { .. } => add_clauses(caller, copy, outer),
-                Operation::Resume => self.resume_in(module, caller, copy, pad, &received),
+                Operation::Resume => resume_in(caller, copy, &self.0[&pad], &received),
                 Operation::Call(_) if passes_exceptions(caller.view(module), copy) => {
                     let block = make_invoke(caller, copy, pad);
                     (caller.phi_list(pad).into_iter().zip(&received))
@@ -46,16 +50,16 @@ impl Pads {
             }
         }
     }
+}
 
-    fn resume_in(&mut self, module: &Module, caller: &mut Function, resume: Value, pad: Block, received: &[Value]) {
-        let phis = self.0.entry(pad).or_insert_with(|| split_pad(module, caller, pad));
-        let (block, exception) = (caller.block(resume), caller.operand(resume, 0));
-        caller.redefine(resume, Operation::Jump, &[], &[caller.block(phis[0])]);
-        for (&phi, &value) in phis.iter().zip(received.iter().chain([&exception])) {
-            // A personality has one type of exception, so only ill-formed code has two.
-            let value = if caller.ty(value) == caller.ty(phi) { value } else { caller.poison(caller.ty(phi)) };
-            caller.add_incoming(phi, value, block);
-        }
+/// `phis` are those behind the pad.
+fn resume_in(caller: &mut Function, resume: Value, phis: &[Value], received: &[Value]) {
+    let (block, exception) = (caller.block(resume), caller.operand(resume, 0));
+    caller.redefine(resume, Operation::Jump, &[], &[caller.block(phis[0])]);
+    for (&phi, &value) in phis.iter().zip(received.iter().chain([&exception])) {
+        // A personality has one type of exception, so only ill-formed code has two.
+        let value = if caller.ty(value) == caller.ty(phi) { value } else { caller.poison(caller.ty(phi)) };
+        caller.add_incoming(phi, value, block);
     }
 }
 
