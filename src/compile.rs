@@ -21,7 +21,7 @@ use crate::reports::{Listener, Measurements};
 use crate::settings::{self, Job, Settings};
 use crate::targets::Architecture;
 use crate::usage::UsageTable;
-use crate::watch::{Callback, Watcher};
+use crate::watch::{Callback, Findings, Watcher};
 use crate::workers::{self, Work};
 use crate::{outlining, passes, preparation, warnings};
 
@@ -35,6 +35,7 @@ pub struct Compilation<'a> {
     measurements: Measurements,
     /// The rest of the input, if that is MIR.
     file: Option<File>,
+    findings: Findings,
 }
 
 /// What holds for all rounds.
@@ -67,7 +68,16 @@ impl<'a> Compilation<'a> {
             Architecture::choose(options, "").map_err(|error| Failure::Usage(error.to_string()))?;
         }
         let (start, measurements) = (Instant::now(), Measurements::new(options.times_passes));
-        Ok(Compilation { options, listener, job_slots, callback, start, measurements, file: None })
+        Ok(Compilation {
+            options,
+            listener,
+            job_slots,
+            callback,
+            start,
+            measurements,
+            file: None,
+            findings: Findings::default(),
+        })
     }
 
     /// Returns the module too, for a caller that would rather not spend time on freeing it.
@@ -108,7 +118,9 @@ impl<'a> Compilation<'a> {
             return Err(Failure::Usage("-optimize needs IR, not MIR".into()));
         }
         optimizer::command::name_processor(&mut module, options);
-        Optimizer::new(options, listener, job_slots).run(module, &mut self.measurements).map(optimizer::into_module)
+        let program;
+        (program, self.findings) = Optimizer::new(options, listener, job_slots).run(module, &mut self.measurements)?;
+        Ok(optimizer::into_module(program))
     }
 
     fn compile(&mut self, module: &mut Module) -> Result<Vec<u8>, Failure> {
@@ -131,7 +143,7 @@ impl<'a> Compilation<'a> {
         self.perform("preparing the module", || preparation::run(module, architecture, options, &runs, &jobs))?;
         let is_outlined = |job| outlining::is_wanted(module, job, &plan);
         let barrier = plan.barrier().filter(|_| jobs.iter().filter_map(Job::function).any(is_outlined));
-        let watcher = Watcher::new(&options.inspection, self.callback);
+        let watcher = Watcher::new(&options.inspection, self.callback, std::mem::take(&mut self.findings));
         let run = Run { architecture, emission, plan, barrier, watcher };
         let output = self.run_rounds(module, &run, jobs);
         let written = run.watcher.as_ref().map_or(Ok(()), Watcher::write_files);

@@ -72,7 +72,9 @@ impl Plan {
         for name in &options.disabled_passes {
             plan.disable(name)?;
         }
-        for name in options.inspection.print_before.names.iter().chain(&options.inspection.print_after.names) {
+        let is_optimizers = |name: &str| options.optimizer.is_wanted() && crate::optimizer::table::find(name).is_some();
+        let dumped = options.inspection.print_before.names.iter().chain(&options.inspection.print_after.names);
+        for name in dumped.filter(|name| !is_optimizers(name)) {
             plan.find(name)?;
         }
         plan.release = plan.passes.pop_if(|pass| pass.is_named(RELEASE));

@@ -9,7 +9,7 @@ use llc_ir::{Body, DataLayout, Module};
 use llc_opt_core::Program;
 use llc_opt_core::attributes::{self, SetEdits};
 
-use super::plan::Plan;
+use super::plan::{self, Plan};
 use super::{Optimizer, table};
 use crate::command::{Input, StandardError, answer, read_input};
 use crate::failure::{Failure, catch_panic, silence_panics};
@@ -43,6 +43,8 @@ fn run(optimizer: Optimizer, input: &mut Input) -> Result<(), Failure> {
         None => options.warnings.iter().for_each(|warning| MESSAGES.warn(warning)),
     }
     let plan = Plan::new(options, &Module::default()).map_err(Failure::Usage)?;
+    let mut dumped = options.inspection.print_before.names.iter().chain(&options.inspection.print_after.names);
+    dumped.try_for_each(|name| plan::row_named(name).map(drop)).map_err(Failure::Usage)?;
     if options.optimizer.prints_pipeline {
         return output::write(None, format!("{plan}\n").as_bytes());
     }
@@ -53,7 +55,7 @@ fn run(optimizer: Optimizer, input: &mut Input) -> Result<(), Failure> {
     let module = read(options, input)?;
     measurements.stop("reading the module", reading);
     // The process ends soon, and freeing a program takes time.
-    let program = ManuallyDrop::new(optimizer.run(module, &mut measurements)?);
+    let program = ManuallyDrop::new(optimizer.run(module, &mut measurements)?.0);
     let writing = measurements.start();
     write(options, &program, &input.name)?;
     measurements.stop("writing the module", writing);

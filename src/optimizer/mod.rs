@@ -24,6 +24,7 @@ use crate::failure::{Failure, catch_panic};
 use crate::job_slots::JobSlots;
 use crate::options::Options;
 use crate::reports::{Listener, Measurements};
+use crate::watch::Findings;
 
 /// What holds for a whole run.
 #[derive(Clone, Copy)]
@@ -41,7 +42,7 @@ impl<'a> Optimizer<'a> {
     }
 
     /// `module` has been verified, apart from its bodies.
-    pub fn run(mut self, mut module: Module, measurements: &mut Measurements) -> Result<Program, Failure> {
+    pub fn run(mut self, mut module: Module, measurements: &mut Measurements) -> Result<(Program, Findings), Failure> {
         let plan = Plan::new(self.options, &module).map_err(Failure::Usage)?;
         self.is_serial |= plan.has_listings();
         let targets = Targets::new(&module, self.options);
@@ -50,7 +51,7 @@ impl<'a> Optimizer<'a> {
         let watcher = Watcher::new(&self.options.inspection, self.listener);
         let manager = Manager { optimizer: self, plan: &plan, targets: &targets, watcher: watcher.as_ref() };
         let outcome = manager.run(&mut program, measurements);
-        outcome.and(watcher.map_or(Ok(()), Watcher::write_files))?;
+        let findings = outcome.and(watcher.map_or_else(|| Ok(Findings::default()), Watcher::write_files))?;
 
         let start = measurements.start();
         catch_panic(|| llc_opt_module::declarations::complete(&mut program)).map_err(|it| it.during("declaring"))?;
@@ -58,6 +59,6 @@ impl<'a> Optimizer<'a> {
         if plan.changes_code() && !self.options.skips_verifier {
             self.verify(&program, measurements)?;
         }
-        Ok(program)
+        Ok((program, findings))
     }
 }

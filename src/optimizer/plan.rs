@@ -79,8 +79,7 @@ impl Plan {
         if planner.plan.changes_code() && module.globals.values().any(is_coroutine) {
             return Err("the module has coroutines, and the passes that split them are not supported".into());
         }
-        let filters = options.inspection.print_before.names.iter().chain(&options.inspection.print_after.names);
-        filters.map(|name| row_named(name).map(drop)).collect::<Result<(), _>>().map(|()| planner.plan)
+        Ok(planner.plan)
     }
 
     fn scheduled(&self) -> impl Iterator<Item = &Row> {
@@ -151,7 +150,7 @@ fn unit_of(first: &Element) -> Unit {
     }
 }
 
-fn row_named(name: &str) -> Result<Row, String> {
+pub fn row_named(name: &str) -> Result<Row, String> {
     if name.starts_with("coro-") {
         return Err(format!("'{name}' is a pass for coroutines, which are not supported"));
     }
@@ -246,10 +245,9 @@ impl Planner<'_> {
     fn add_pass(&mut self, element: &Element, unit: Unit) -> Result<(), String> {
         let (row, words) = match table::find(element.text) {
             Some(row) => (row, Vec::new()),
-            None if self.is_built_in && table::find(element.name()).is_none() => return Ok(()),
             None => (row_named(element.name())?, element.parameters().map(String::from).collect()),
         };
-        if let Some(word) = words.iter().find(|word| !row.takes(word) && !self.is_built_in) {
+        if let Some(word) = words.iter().find(|word| !row.takes(word)) {
             return Err(format!("invalid parameter '{word}' of the pass '{}'", row.name()));
         }
         let pass = self.intern(row, Parameters(words));

@@ -15,6 +15,7 @@ use crate::failure::Failure;
 use crate::options::{ChangeStyle, Inspection, PassFilter};
 use crate::output;
 use crate::reports::Listener;
+use crate::watch::Findings;
 use crate::watch::remarks::{Place, Remark};
 
 /// No function joins the page once it holds so much text.
@@ -149,7 +150,7 @@ impl<'a> Watcher<'a> {
     }
 
     /// Also after a failure, since they then show what led up to it.
-    pub fn write_files(self) -> Result<(), Failure> {
+    pub fn write_files(self) -> Result<Findings, Failure> {
         let (state, mut page) = (self.state(), Page::default());
         for (name, history) in &state.histories {
             let Some(mut before) = history[0].1.as_ref().filter(|_| !page.is_full()) else {
@@ -168,7 +169,8 @@ impl<'a> Watcher<'a> {
         let write = |(path, text): (&Option<std::path::PathBuf>, String)| {
             path.as_ref().map_or(Ok(()), |path| output::write(output::named(path), text.as_bytes()))
         };
-        files.into_iter().try_for_each(write)
+        files.into_iter().try_for_each(write)?;
+        Ok(Findings { optional_passes: state.optional_passes, remarks: state.remarks.clone(), page })
     }
 
     fn shown<'s>(&self, subject: Subject<'s>) -> Vec<&'s Function> {

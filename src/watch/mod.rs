@@ -31,6 +31,14 @@ pub struct Watcher<'a> {
     state: Mutex<State>,
 }
 
+/// What the optimizer has seen, for the code generator to go on from.
+#[derive(Default)]
+pub struct Findings {
+    pub optional_passes: i64,
+    pub remarks: String,
+    pub page: Page,
+}
+
 /// What lasts from one function to the next.
 #[derive(Default)]
 struct State {
@@ -56,8 +64,10 @@ pub struct Watch<'a> {
 }
 
 impl<'a> Watcher<'a> {
-    pub fn new(options: &'a Inspection, callback: Option<Callback<'a>>) -> Option<Watcher<'a>> {
-        (options.is_wanted() || callback.is_some()).then(|| Watcher { options, callback, state: Mutex::default() })
+    pub fn new(options: &'a Inspection, callback: Option<Callback<'a>>, earlier: Findings) -> Option<Watcher<'a>> {
+        let Findings { optional_passes, remarks, page } = earlier;
+        let state = Mutex::new(State { optional_passes, remarks, page, ..State::default() });
+        (options.is_wanted() || callback.is_some()).then_some(Watcher { options, callback, state })
     }
 
     /// A pass that panics poisons the lock, and leaves the state as good as ever.
