@@ -13,7 +13,7 @@ use crate::options::{LEVELS, Options, one_of, suggestion};
 use crate::settings::Settings;
 use crate::targets::Architecture;
 
-/// What `require<...>` and `invalidate<...>` may name. Analyses are computed when a pass asks, so neither does anything.
+/// What `require<...>` and `invalidate<...>` may name. Analyses are computed on request, so neither does anything.
 const ANALYSES: &str = "aa all basic-aa block-freq branch-prob callgraph domtree globals-aa lcg loops memoryssa \
     no-op-function no-op-module opt-remark-emit postdomtree profile-summary scalar-evolution scoped-noalias-aa \
     should-not-run-function-passes target-ir target-lib-info targetir targetlibinfo tbaa verify";

@@ -1,7 +1,7 @@
 //! Walks the call graph from the callees up, in waves of components that do not depend on one another.
 //!
-//! A wave's functions are out of the program while workers have them, and the module changes only between waves. So what
-//! a pass sees does not depend on the number of threads.
+//! A wave's functions are out of the program while workers have them, and the module changes only between waves. So
+//! what a pass sees does not depend on the number of threads.
 
 use llc_ir::{AttributeListId, GlobalId};
 use llc_opt_analysis::call_graph::{CallGraph, References};

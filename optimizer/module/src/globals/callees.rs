@@ -1,6 +1,6 @@
 //! `called-value-propagation`: finds the few functions that an indirect call can reach.
 //!
-//! The search goes backwards from the call, through phis and selects, the parameters and results of local functions, and
+//! The search goes back from the call, through phis and selects, the parameters and results of local functions, and
 //! variables that hold nothing but addresses. One target makes the call direct, and several are listed as `!callees`.
 
 use std::cell::LazyCell;

@@ -1,4 +1,4 @@
-//! What functions do with their pointer parameters: whether they keep them, and whether they read or write through them.
+//! What functions do with their pointer parameters: whether they keep them, and read or write through them.
 
 use llc_ir::AttributeKind::{self, *};
 use llc_ir::{Attribute, AttributeList, AttributeSet, Operation, Type, Value};

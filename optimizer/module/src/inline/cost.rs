@@ -1,4 +1,4 @@
-//! What a copy of the callee would add to the caller, in the units of LLVM's thresholds, for which front ends are tuned.
+//! What a copy of the callee would add to the caller, in the units of LLVM's thresholds, which front ends expect.
 //!
 //! What folds costs nothing. Nor do accesses to a stack slot of the caller, as long as nothing keeps `sroa` from
 //! turning it into values.

@@ -1,6 +1,6 @@
 //! Keeps what the `noalias` parameters of an inlined callee promised, as scopes on the accesses of its copy.
 //!
-//! An access is in the scope of a parameter if it is based on nothing else, and is apart from that scope if it cannot be
+//! An access is in the scope of a parameter if it is based on nothing else, and apart from that scope if it cannot be
 //! based on the parameter. A scope that sets no two accesses apart is not made.
 
 use llc_ir::{AttachmentKind, AttributeKind, Constant, Intrinsic, Metadata, NodeId, NodeKind, Operation, Type, Value};
