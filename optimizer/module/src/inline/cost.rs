@@ -1,4 +1,4 @@
-//! What a copy of the callee would add to the caller, in the units of LLVM's thresholds, for which front ends are tuned.
+//! What a copy of the callee would add to the caller, in the units of LLVM's thresholds, which front ends expect.
 //!
 //! What folds costs nothing. Nor do accesses to a stack slot of the caller, as long as nothing keeps `sroa` from
 //! turning it into values.
@@ -160,8 +160,10 @@ fn inner_call(walk: &Walk, call: Value) -> i32 {
             let target = callee.callee(call);
             let penalty = match () {
                 _ if callee.inline_asm_of(call).is_some() => 0,
-                _ if !callee.is_constant(target) && walk.is_constant(target) => -RESOLVED_CALL_BONUS,
-                _ => CALL,
+                _ if callee.is_constant(target) => CALL,
+                _ if walk.is_constant(target) => -RESOLVED_CALL_BONUS,
+                // The caller may yet come to know the target.
+                _ => 0,
             };
             penalty + INSTRUCTION * (1 + callee.arguments_of(call).len() as i32)
         }
