@@ -65,6 +65,9 @@ pub struct Watcher<'a> {
     state: Mutex<State>,
 }
 
+/// A function as a pass left it, with the pass and its time. The input has none.
+type Version = (Option<(Row, Duration)>, Option<Picture>);
+
 #[derive(Default)]
 struct State {
     optional_passes: i64,
@@ -76,7 +79,7 @@ struct State {
     sizes: BTreeMap<String, (u64, usize)>,
     remarks: String,
     /// For the page, by the name of the function: its input, and what each pass changed it to.
-    histories: BTreeMap<String, Vec<(Option<(Row, Duration)>, Option<Picture>)>>,
+    histories: BTreeMap<String, Vec<Version>>,
     page_bytes: usize,
 }
 

@@ -3,7 +3,7 @@
 use llc_ir::{BinaryOp, Cursor, FloatPredicate, Operation, Statistic, Value};
 use llc_opt_analysis::Context;
 use llc_opt_analysis::fold::Float;
-use llc_opt_core::{Library, edges, weights};
+use llc_opt_core::{Library, cleanup, edges, weights};
 
 static WRAPPED: Statistic = Statistic { pass: "libcalls-shrinkwrap", description: "Number of calls made conditional" };
 
@@ -46,6 +46,7 @@ pub fn run(context: &mut Context) {
 fn wrap(context: &mut Context, call: Value, interval: [f64; 2]) {
     let (module, function) = (context.module, &mut *context.function);
     let (head, argument, ty) = (function.block(call), function.operand(call, 1), function.ty(call));
+    cleanup::keep_slots_ahead(module, function, call);
     let rest = function.split_block(function.next(call).expect("a call is no terminator"));
     let rare = function.split_block(call);
     edges::append_jump(module, function, rare, rest);
@@ -56,6 +57,8 @@ fn wrap(context: &mut Context, call: Value, interval: [f64; 2]) {
         let (is_low, is_high) =
             (builder.fcmp(FloatPredicate::Olt, argument, low), builder.fcmp(FloatPredicate::Ogt, argument, high));
         let is_outside = builder.binary(BinaryOp::Or, is_low, is_high);
+        // The call may be given poison, and a branch may not.
+        let is_outside = builder.freeze(is_outside);
         builder.branch(is_outside, rare, rest)
     };
     weights::set(function, branch, &[1, 2000]);

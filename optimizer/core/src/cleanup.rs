@@ -67,3 +67,13 @@ pub fn erase_unreachable_blocks(function: &mut Function) -> usize {
     dead.iter().rev().for_each(|&block| function.erase_block(block));
     dead.len()
 }
+
+/// To be called before a block is split at `instruction`. Behind a branch, a slot would be allocated at run time.
+pub fn keep_slots_ahead(module: &Module, function: &mut Function, instruction: Value) {
+    if function.block(instruction) == function.entry() {
+        let view = function.view(module);
+        let rest = std::iter::successors(Some(instruction), |&it| view.next(it));
+        let slots: Vec<Value> = rest.filter(|&it| view.is_static_alloca(it)).collect();
+        slots.into_iter().for_each(|slot| function.move_before(instruction, slot));
+    }
+}

@@ -3,7 +3,7 @@
 use llc_ir::{Access, AttachmentKind, Block, Cursor, Flags, Module, Operation, Value};
 use llc_opt_analysis::alias::Tags;
 use llc_opt_analysis::pointers;
-use llc_opt_core::{Function, View, edges};
+use llc_opt_core::{Function, View, cleanup, edges};
 use smallvec::SmallVec;
 
 use crate::bulk::Aligned;
@@ -104,13 +104,7 @@ fn load_both(code: &mut Inserter, pointer: Value, load: Reference, depth: u32) -
 fn branch_to_accesses(module: &Module, function: &mut Function, select: Value, reference: Reference) {
     let Reference { instruction, offset, .. } = reference;
     let (head, location) = (function.block(instruction), function.location(instruction));
-    if head == function.entry() {
-        // Behind the branch, a slot would be allocated at run time.
-        let view = function.view(module);
-        let rest = std::iter::successors(Some(instruction), |&it| view.next(it));
-        let slots: Vec<Value> = rest.filter(|&it| view.is_static_alloca(it)).collect();
-        slots.into_iter().for_each(|slot| function.move_before(instruction, slot));
-    }
+    cleanup::keep_slots_ahead(module, function, instruction);
     let tail = function.split_block(instruction);
     let copies = [1, 2].map(|arm| {
         let block = function.add_block_before(tail);

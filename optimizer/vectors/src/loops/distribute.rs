@@ -98,7 +98,10 @@ fn plan(subject: &Subject, analyses: &mut Analyses) -> Option<Plan> {
         .rev()
         .filter(|&it| cyclic[it - 1] == cyclic[it])
         .for_each(|it| merge(&mut partitions, it - 1, it));
-    (partitions.len() > 1).then_some(())?;
+    // Copies of a `freeze` may choose differently.
+    let is_freeze = |value: &&Value| view.operation(**value) == llc_ir::Operation::Freeze;
+    let is_shared = |value: &Value| partitions.iter().filter(|partition| partition.contains(value)).count() > 1;
+    (partitions.len() > 1 && !partitions.iter().flatten().filter(is_freeze).any(is_shared)).then_some(())?;
 
     let mut dependences = Dependences::NONE;
     for (earlier, later) in (0..partitions.len()).flat_map(|later| (0..later).map(move |earlier| (earlier, later))) {
