@@ -81,10 +81,10 @@ define void @needs_none() {
 }
 
 ; The exception that is resumed brings the values of this time round the loop, and not those of the first.
-; CHECK-LABEL: define i32 @retries(
+; CHECK-LABEL: define i32 @retries_twice(
 ; CHECK: [[NEWER:%.*]] = phi i32 [ %newer, %outer ], [ %sum, %inner ]
 ; CHECK-NEXT: = phi i32 [ %older, %outer ], [ [[NEWER]], %inner ]
-define i32 @retries() personality ptr @personality {
+define i32 @retries_twice() personality ptr @personality {
 first:
   invoke void @throws() to label %done unwind label %outer
 outer:
