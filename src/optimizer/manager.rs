@@ -32,6 +32,7 @@ pub struct Progress {
     seen: Vec<Option<u64>>,
     /// The revision at which all blocks could last be reached.
     pruned: Option<u64>,
+    regions: llc_polly::Regions,
 }
 
 /// What function passes read, and where they count.
@@ -65,6 +66,9 @@ impl Manager<'_> {
     }
 
     fn run_on_module(self, pass: &Pass, program: &mut Program, measurements: &mut Measurements) -> Result<(), Failure> {
+        if let Run::Output(write) = pass.row.run {
+            return write(program, self.optimizer.options);
+        }
         let (Run::Module(run) | Run::RequiredModule(run)) = pass.row.run else { unreachable!("it is planned so") };
         if self.watcher.is_some_and(|watcher| !watcher.before(pass, Subject::Program(program))) {
             return Ok(());
@@ -121,6 +125,7 @@ impl Manager<'_> {
             is_optimized,
             seen: vec![None; self.plan.passes.len()],
             pruned: None,
+            regions: llc_polly::Regions::default(),
         }
     }
 
@@ -157,7 +162,8 @@ impl Manager<'_> {
             return Ok(());
         }
         let mut statistics = Statistics::default();
-        if !pass.row.is_optional() || progress.seen[id] != Some(revision) {
+        if !pass.row.is_optional() || matches!(pass.row.run, Run::Polyhedral(_)) || progress.seen[id] != Some(revision)
+        {
             let globals = surroundings.globals;
             let apply = |statistics: &mut _| self.apply(pass, function, progress, (module, globals), statistics);
             statistics = perform(pass, surroundings.measurements, apply)?;
@@ -184,14 +190,19 @@ impl Manager<'_> {
         statistics: &mut Statistics,
     ) -> Result<(), Failure> {
         let (options, revision, target) = (self.optimizer.options, function.revision(), &*progress.target);
+        if row.is_optional() && progress.pruned != Some(function.graph_revision()) {
+            cleanup::erase_unreachable_blocks(function);
+            progress.pruned = Some(function.graph_revision());
+        }
         match row.run {
             Run::Function(run) | Run::Loop(run) => {
-                if progress.pruned != Some(function.graph_revision()) {
-                    cleanup::erase_unreachable_blocks(function);
-                    progress.pruned = Some(function.graph_revision());
-                }
                 let options = &options.optimizer.passes;
                 run(&mut Context { module, function, target, globals, options, parameters, statistics });
+            }
+            Run::Polyhedral(stage) => {
+                let options = &options.optimizer.passes;
+                let context = &mut Context { module, function, target, globals, options, parameters, statistics };
+                self.run_stage(row, stage, context, &mut progress.regions)?;
             }
             Run::Preparation(run) => function.try_rewrite(|body| {
                 let (analyses, limits) = (&mut llc_ir_passes::Analyses::default(), options.function.limits);
@@ -211,7 +222,9 @@ impl Manager<'_> {
                 )?
             }
             Run::Verify => function.verify(module)?,
-            Run::Component(_) | Run::Module(_) | Run::RequiredModule(_) => unreachable!("it is planned so"),
+            Run::Component(_) | Run::Module(_) | Run::RequiredModule(_) | Run::Output(_) => {
+                unreachable!("it is planned so")
+            }
         }
         if function.revision() != revision {
             debug::settle_records(function);

@@ -5,6 +5,7 @@ mod loading;
 mod manager;
 mod pipelines;
 mod plan;
+mod polyhedral;
 mod syntax;
 pub mod table;
 mod targets;

@@ -4,6 +4,7 @@
 //! graph that inlines and simplifies; vectorizing and unrolling; late clean-up. `@name` is an extension point.
 
 use llc_opt_analysis::Level::{self, *};
+use llc_polly::Position;
 
 use crate::options::OptimizerOptions;
 
@@ -53,6 +54,8 @@ fn module_simplification(level: Level, options: &OptimizerOptions) -> String {
     let hot_calls = if is_o3 { ";hot-calls" } else { "" };
     let early =
         list!["ee-instrument", "lower-expect", "simplifycfg", "sroa", "early-cse", is_o3 => "callsite-splitting"];
+    let polly = options.polly.pipeline_at(Position::Early);
+    let (has_polly, polly) = (polly.is_some(), polly.unwrap_or_default());
     let walk = list![
         inlines => "inline<threshold={threshold}{hot_calls}>",
         "function({simplification})",
@@ -64,6 +67,7 @@ fn module_simplification(level: Level, options: &OptimizerOptions) -> String {
         "function({early})",
         "ipsccp,called-value-propagation,globalopt",
         "function(mem2reg,instcombine,@peephole,{CLEAN_UP})",
+        has_polly => "{polly}",
         "always-inline",
         "cgscc(devirt<4>({walk}))",
         is_o3 => "argpromotion",
@@ -106,8 +110,9 @@ fn optimization(level: Level, options: &OptimizerOptions) -> String {
     let vectorizes_loops = !options.vectorizes_no_loops;
     let forced_only = if matches!(level, O1 | Oz) { "<vectorize-forced-only>" } else { "" };
     let vectorizes_blocks = level != O1 && !options.vectorizes_no_blocks;
+    let polly = options.polly.pipeline_at(Position::BeforeVectorizer);
+    let (has_polly, polly) = (polly.is_some(), polly.unwrap_or_default());
     let each_function = list![
-        "float2int,lower-constant-intrinsics,@vectorizer-start",
         "loop-rotate<{duplication}>,loop-deletion,loop-distribute",
         vectorizes_loops => "loop-vectorize{forced_only}",
         "early-cse,instcombine",
@@ -120,6 +125,8 @@ fn optimization(level: Level, options: &OptimizerOptions) -> String {
     ];
     list![
         "elim-avail-extern,rpo-function-attrs",
+        "function(float2int,lower-constant-intrinsics,@vectorizer-start)",
+        has_polly => "{polly}",
         "function({each_function})",
         "@optimizer-last,globaldce,constmerge,annotation-remarks",
     ]

@@ -7,7 +7,7 @@ use llc_opt_analysis::{Level, Parameters};
 
 use super::syntax::{self, Element};
 use super::table::{self, Row, Run};
-use super::{EXTENSION_POINTS, Optimizer, pipelines};
+use super::{EXTENSION_POINTS, Optimizer, pipelines, polyhedral};
 use crate::failure::Failure;
 use crate::options::{LEVELS, Options, one_of, suggestion};
 use crate::settings::Settings;
@@ -75,6 +75,9 @@ impl Plan {
         }
         let forms = ["loop-simplify", "lcssa"].into_iter().filter_map(table::find);
         planner.plan.loop_forms = forms.map(|row| planner.intern(row, Parameters::default())).collect();
+        if planner.plan.scheduled().any(|row| matches!(row.run, Run::Polyhedral(_))) {
+            polyhedral::load_library()?;
+        }
         let is_coroutine = |global: &llc_ir::Global| global.intrinsic() == Some(Intrinsic::Coro);
         if planner.plan.changes_code() && module.globals.values().any(is_coroutine) {
             return Err("the module has coroutines, and the passes that split them are not supported".into());
@@ -100,7 +103,8 @@ impl Plan {
 
     /// Whether functions are described, which must happen in their order.
     pub fn has_listings(&self) -> bool {
-        self.scheduled().any(Row::is_listing)
+        let prints = |pass: &Pass| matches!(pass.row.run, Run::Polyhedral(_)) && pass.parameters.switch("print", false);
+        self.scheduled().any(Row::is_listing) || self.passes.iter().any(prints)
     }
 
     /// Marks the functions as the flags ask, and adds the globals that the code generator's passes need.
@@ -145,7 +149,7 @@ fn unit_of(first: &Element) -> Unit {
         _ if matches!(first.name(), "loop" | "loop-mssa") => Unit::Function,
         _ if first.name() == "devirt" => Unit::Component(0),
         Some(Run::Component(_)) => Unit::Component(0),
-        Some(Run::Function(_) | Run::Loop(_) | Run::Preparation(_)) => Unit::Function,
+        Some(Run::Function(_) | Run::Loop(_) | Run::Polyhedral(_) | Run::Preparation(_)) => Unit::Function,
         _ => Unit::Module,
     }
 }
@@ -179,6 +183,9 @@ impl Planner<'_> {
         let is_unheard = self.is_built_in && ANNOTATION_PASSES.contains(&name) && !self.reports_annotations();
         if is_unheard || matches!(name, "no-op-module" | "no-op-cgscc" | "no-op-function" | "no-op-loop") {
             return Ok(());
+        }
+        if element.text == "polly" {
+            return self.add_text(&polyhedral::pipeline(self.options), unit, true);
         }
         if unit == Unit::Module && pipelines::named(name, Level::O0, &self.options.optimizer).is_some() {
             let level = one_of(first, LEVELS).map_err(|reason| format!("for the pipeline '{name}': {reason}"))?;
@@ -256,10 +263,12 @@ impl Planner<'_> {
         match (row.run, unit) {
             // It changes the callers, so the walk stops for it.
             (Run::Module(_), Unit::Component(_)) if row.name() == "argpromotion" => self.push(Step::Pass(pass)),
-            (Run::Module(_) | Run::RequiredModule(_), Unit::Module) => self.push(Step::Pass(pass)),
+            (Run::Module(_) | Run::RequiredModule(_) | Run::Output(_), Unit::Module) => self.push(Step::Pass(pass)),
             (Run::Component(_), Unit::Module) => self.push(Step::Walk(vec![Step::Pass(pass)], 0)),
             (Run::Component(_), Unit::Component(repeats)) => self.walk(repeats).push(Step::Pass(pass)),
-            (Run::Module(_) | Run::RequiredModule(_) | Run::Component(_), _) => return Err(misplaced()),
+            (Run::Module(_) | Run::RequiredModule(_) | Run::Output(_) | Run::Component(_), _) => {
+                return Err(misplaced());
+            }
             (_, Unit::Component(repeats)) => add_for_functions(self.walk(repeats), pass),
             _ => add_for_functions(&mut self.plan.steps, pass),
         }

@@ -19,7 +19,10 @@ macro_rules! table {
     (@memory_listing $run:expr) => { Run::MemoryListing($run) };
     (@listing $run:expr) => { Run::Listing($run) };
     (@drawing $run:expr) => { Run::Drawing($run) };
+    (@stage $run:expr) => { Run::Polyhedral($run) };
+    (@output $run:expr) => { Run::Output($run) };
 }
+pub(super) use table;
 
 #[rustfmt::skip]
 pub static ROWS: &[Row] = table! {
@@ -206,6 +209,12 @@ pub enum Run {
     MemoryListing(fn(View, &GlobalFacts) -> String),
     /// Describes a function in a file for Graphviz.
     Drawing(fn(View) -> String),
+    /// A function pass that hands its results to the next of its kind.
+    Polyhedral(super::polyhedral::Stage),
+    /// Writes the module to a file.
+    Output(
+        fn(&mut llc_opt_core::Program, &crate::options::Options) -> std::result::Result<(), crate::failure::Failure>,
+    ),
     /// One of the code generator's passes on IR.
     Preparation(fn(&mut llc_ir_passes::Context) -> Result<Changed>),
     Verify,
@@ -222,7 +231,7 @@ impl Row {
 
     /// Whether the program is as good without it. Such a pass leaves `optnone` functions alone.
     pub fn is_optional(&self) -> bool {
-        matches!(self.run, Run::Function(_) | Run::Loop(_) | Run::Component(_) | Run::Module(_))
+        matches!(self.run, Run::Function(_) | Run::Loop(_) | Run::Component(_) | Run::Module(_) | Run::Polyhedral(_))
     }
 
     pub fn is_listing(&self) -> bool {
@@ -239,10 +248,10 @@ impl Row {
 
     pub fn unit(&self) -> &'static str {
         match self.run {
-            Run::Module(_) | Run::RequiredModule(_) => "module",
+            Run::Module(_) | Run::RequiredModule(_) | Run::Output(_) => "module",
             Run::Component(_) => "cgscc",
             Run::Loop(_) => "loop",
-            Run::Function(_) | Run::Verify => "function",
+            Run::Function(_) | Run::Polyhedral(_) | Run::Verify => "function",
             Run::Listing(_) | Run::MemoryListing(_) | Run::Drawing(_) => "listing",
             Run::Preparation(_) => "codegen",
         }
@@ -259,7 +268,7 @@ pub fn rows() -> impl Iterator<Item = Row> {
         job: title,
         run: Run::Preparation(run),
     });
-    ROWS.iter().copied().chain([verify]).chain(preparation)
+    ROWS.iter().chain(super::polyhedral::ROWS).copied().chain([verify]).chain(preparation)
 }
 
 pub fn find(name: &str) -> Option<Row> {

@@ -149,6 +149,10 @@ impl<'a> Watcher<'a> {
         }
     }
 
+    pub fn deliver(&self, remark: &Remark, place: Place) {
+        remark.deliver(&self.options.remarks, place, &mut self.state().remarks);
+    }
+
     /// Also after a failure, since they then show what led up to it.
     pub fn write_files(self) -> Result<Findings, Failure> {
         let (state, mut page) = (self.state(), Page::default());

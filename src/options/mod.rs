@@ -5,6 +5,7 @@ mod help;
 mod inspection;
 mod optimizer;
 mod parse;
+mod polyhedral;
 
 use std::ffi::OsString;
 use std::num::NonZero;

@@ -32,6 +32,7 @@ pub struct OptimizerOptions {
     /// Each with its extension point.
     pub extensions: Vec<(&'static str, String)>,
     pub passes: llc_opt_analysis::Options,
+    pub polly: llc_polly::Options,
     pub inlines_nothing: bool,
     pub unrolls_nothing: bool,
     pub vectorizes_no_loops: bool,
@@ -151,6 +152,7 @@ pub static OPTIMIZER_FLAGS: LazyLock<Vec<Group<Options>>> = LazyLock::new(|| vec
         switch("disable-simplify-libcalls", "Assume nothing of library functions",
             |o, on| o.optimizer.passes.keeps_library_calls = on),
     ]),
+    group("Loop nests", Common, "", super::polyhedral::flags()),
     group("Target", Common, "mtriple mcpu mattr", vec![
         value("data-layout", "TEXT", "Override the module's layout", Text(|o, text| name(&mut o.optimizer.layout, text))),
         value("default-data-layout", "TEXT", "The layout, if the module has none",
@@ -182,6 +184,7 @@ pub static OPTIMIZER_FLAGS: LazyLock<Vec<Group<Options>>> = LazyLock::new(|| vec
         value("force-remove-attribute", "[FUNCTION:]NAME", "forceattrs removes this",
             Text(|o, text| attribute(&mut o.optimizer.passes.removed_attributes, text))),
     ]),
+    group("The polyhedral optimizer", Rare, "", super::polyhedral::rare_flags()),
     group("Extension points of the levels", Rare, "", vec![
         extension!("o0", "At -O0 only"),
         extension!("pipeline-start", "Before all else"),

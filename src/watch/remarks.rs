@@ -1,7 +1,7 @@
 //! Remarks, as lines and in LLVM's YAML.
 //!
 //! They are worked out from what a pass counts and leaves, so that no pass spends anything on them. A remark is thus
-//! about a whole function, and never about one instruction.
+//! about a whole function, and never about one instruction. Only the polyhedral optimizer words its own.
 
 use std::fmt::Write;
 
@@ -36,7 +36,7 @@ impl Tally {
 }
 
 #[derive(Clone, Copy, Debug)]
-enum Kind {
+pub enum Kind {
     Passed,
     Missed,
     Analysis,
@@ -107,6 +107,10 @@ impl Remark {
     pub fn of_change(pass: &'static str, place: Place, [before, after]: [usize; 2]) -> Remark {
         remark!(Passed, pass, "Changed", Pass: pass, " changed function '", Function: place.name(),
             "' from ", InstrsBefore: before, " to ", InstrsAfter: after, " instructions")
+    }
+
+    pub fn of_text(kind: Kind, pass: &'static str, name: &'static str, text: String) -> Remark {
+        Remark { kind, pass, name, parts: vec![("String", text)] }
     }
 
     pub fn of_count(pass: &'static str, place: Place, statistic: &Statistic, count: u64) -> Remark {
