@@ -166,7 +166,11 @@ impl Costs<'_> {
                 count
                     * match leaf.outer.filter(|_| inner.trips <= SHORT_TRIPS) {
                         Some(outer) if stride(&statement.target, inner.iterator) != Stride::None => {
-                            (self.recurrence(statement, outer.iterator, body) + STORE_TO_LOAD) / inner.trips
+                            // Short runs of a recurrence overlap only as far as the core looks ahead.
+                            match self.recurrence(statement, outer.iterator, body) {
+                                0.0 => own / 2.0,
+                                along => (along + STORE_TO_LOAD) / inner.trips,
+                            }
                         }
                         _ => own,
                     },
