@@ -16,7 +16,7 @@ columns:
   br i1 %has.column, label %terms, label %row.end
 terms:
   %k = phi i64 [ 0, %columns ], [ %k.next, %term ]
-  %sum = phi double [ 0.0, %columns ], [ %more, %term ]
+  %partial = phi double [ 0.0, %columns ], [ %more, %term ]
   %has.term = icmp slt i64 %k, %n
   br i1 %has.term, label %term, label %save
 term:
@@ -28,13 +28,13 @@ term:
   %left = load double, ptr %a.ik
   %right = load double, ptr %b.kj
   %both = fmul double %left, %right
-  %more = fadd double %sum, %both
+  %more = fadd double %partial, %both
   %k.next = add nsw i64 %k, 1
   br label %terms
 save:
   %ij = add nsw i64 %i.n, %j
   %c.ij = getelementptr inbounds double, ptr %c, i64 %ij
-  store double %sum, ptr %c.ij
+  store double %partial, ptr %c.ij
   %j.next = add nsw i64 %j, 1
   br label %columns
 row.end:
