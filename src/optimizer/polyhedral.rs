@@ -18,16 +18,20 @@ pub type Stage = fn(&mut Session) -> stages::Outcome;
 
 #[rustfmt::skip]
 pub static ROWS: &[Row] = table! {
-    stage("polly-prepare", "PollyPreparePass", "", "Gives the loops of a nest one entry and one latch", stages::prepare);
+    stage("polly-prepare", "PollyPreparePass", "", "Gives the loops of a nest one entry and one latch",
+        stages::prepare);
     stage("polly-detect", "PollyDetectPass", "print", "Finds the loop nests that are affine", stages::detect);
     stage("polly-scops", "PollyModelPass", "print", "Models them as integer sets", stages::model);
     stage("polly-simplify", "PollySimplifyPass", "print", "Removes statements without effect", stages::simplify);
-    stage("polly-optree", "PollyForwardPass", "print", "Recomputes values instead of keeping them", stages::forward_trees);
+    stage("polly-optree", "PollyForwardPass", "print", "Recomputes values instead of keeping them",
+        stages::forward_trees);
     stage("polly-delicm", "PollyDeLICMPass", "print", "Maps variables back to array elements", stages::map_scalars);
     stage("polly-dce", "PollyDeadIterationsPass", "print", "Removes dead iterations", stages::remove_dead_iterations);
-    stage("polly-mse", "PollyExpansionPass", "print", "Gives iterations their own copies of arrays", stages::expand_maximally);
+    stage("polly-mse", "PollyExpansionPass", "print", "Gives iterations their own copies of arrays",
+        stages::expand_maximally);
     stage("polly-prune-unprofitable", "PollyPrunePass", "print", "Gives up flat and small nests", stages::prune);
-    stage("polly-privatize", "PollyPrivatizePass", "print", "Expands the variables that prevent interchange", stages::privatize);
+    stage("polly-privatize", "PollyPrivatizePass", "print", "Expands the variables that prevent interchange",
+        stages::privatize);
     stage("polly-dependences", "PollyDependencesPass", "print", "Finds the dependences", stages::dependences);
     stage("polly-opt-isl", "PollySchedulePass", "print", "Chooses a schedule", stages::schedule);
     stage("polly-export-jscop", "PollyExportPass", "", "Writes each model to a file", stages::export);
@@ -39,14 +43,16 @@ pub static ROWS: &[Row] = table! {
         |session| stages::draw(session, "scops", true, false));
     stage("dot-scops-only", "PollyPictureOnlyPass", "", "The same without the instructions",
         |session| stages::draw(session, "scopsonly", false, false));
-    stage("view-scops", "PollyViewerPass", "", "Also opens that picture", |session| stages::draw(session, "scops", true, true));
+    stage("view-scops", "PollyViewerPass", "", "Also opens that picture", |session| stages::draw(session, "scops",
+        true, true));
     stage("view-scops-only", "PollyViewerOnlyPass", "", "The same without the instructions",
         |session| stages::draw(session, "scopsonly", false, true));
     stage("polly-view-cfg", "PollyResultViewerPass", "", "Writes cfg.NAME.dot, and opens it",
         |session| stages::draw(session, "cfg", true, true));
     output("polly-dump-before", "PollyDumpBeforePass", "", "Writes the module as the flag of this name asks",
         |program, options| dump(program, &options.optimizer.polly.dumps[0], "before"));
-    output("polly-dump-after", "PollyDumpAfterPass", "", "The same", |program, options| dump(program, &options.optimizer.polly.dumps[1], "after"));
+    output("polly-dump-after", "PollyDumpAfterPass", "", "The same",
+        |program, options| dump(program, &options.optimizer.polly.dumps[1], "after"));
 };
 
 pub fn load_library() -> Result<(), String> {

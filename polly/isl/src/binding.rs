@@ -1,7 +1,7 @@
 //! Finds isl's functions, and keeps to its rules of ownership.
 //!
-//! Every call goes through [`bind`], whose rows repeat the declarations of isl's headers. isl checks positions and spaces
-//! itself and takes null for any object, so a call is sound if its row is right.
+//! Every call goes through [`bind`], whose rows repeat the declarations of isl's headers. isl checks positions and
+//! spaces itself and takes null for any object, so a call is sound if its row is right.
 
 use std::ffi::{CStr, c_char, c_int, c_long, c_uint, c_ulong, c_void};
 use std::fmt;

@@ -69,6 +69,7 @@ bind!(Space {
     take fn name_tuple(kind: Dimension, name: &CStr) -> Space = isl_space_set_tuple_name;
     take fn basic_set(equalities: &Matrix, others: &Matrix, first: Dimension, second: Dimension, third: Dimension,
         fourth: Dimension) -> BasicSet = isl_basic_set_from_constraint_matrices;
+    #[expect(clippy::too_many_arguments, reason = "isl's function has them")]
     take fn basic_map(equalities: &Matrix, others: &Matrix, first: Dimension, second: Dimension, third: Dimension,
         fourth: Dimension, fifth: Dimension) -> BasicMap = isl_basic_map_from_constraint_matrices;
     take pub fn universe() -> Set = isl_set_universe;

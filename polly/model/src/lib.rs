@@ -1,8 +1,8 @@
 //! Loop nests as integer sets. This crate is internal to llc-rs.
 //!
 //! [`detect`] finds the nests whose control flow and addresses are affine, without isl, so that all other code costs
-//! little. [`build`] makes a [`Scop`] of one: a list of assignments to array elements, each with the set of iterations in
-//! which it runs. Nothing here edits the IR.
+//! little. [`build`] makes a [`Scop`] of one: a list of assignments to array elements, each with the set of iterations
+//! in which it runs. Nothing here edits the IR.
 
 mod affine;
 pub mod assumptions;

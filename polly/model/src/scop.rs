@@ -261,7 +261,8 @@ impl Scop {
         self.statements.iter().map(Statement::depth).max().unwrap_or(0)
     }
 
-    /// When the original code runs an iteration of a statement: its places in the text, with its iterators between them.
+    /// When the original code runs an iteration of a statement: its places in the text, with its iterators between
+    /// them.
     pub fn original_time(&self, index: usize) -> Vec<Affine> {
         let (statement, mut time) = (&self.statements[index], Vec::new());
         for depth in 0..statement.depth() {

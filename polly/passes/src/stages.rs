@@ -153,7 +153,8 @@ pub fn schedule(session: &mut Session) -> Outcome {
 fn contract_idle_expansions(scop: &mut Scop, tree: &Tree) {
     for id in scop.arrays.keys() {
         let users: Vec<usize> = (0..scop.statements.len()).filter(|&it| scop.statements[it].touches(id)).collect();
-        if matches!(scop.arrays[id].storage, Storage::Expansion { depth, .. } if tree.shared_original_loops(&users) >= depth)
+        if let Storage::Expansion { depth, .. } = scop.arrays[id].storage
+            && tree.shared_original_loops(&users) >= depth
         {
             expand::contract(scop, id);
         }

@@ -7,8 +7,8 @@ use super::statements::{Place, Writer};
 use crate::{Access, Expression, Kind, Refusal};
 
 impl Writer<'_> {
-    /// `instcombine` makes one store in the header of `c = 0; for (...) c += x;`. It would run once more than the body, and
-    /// hide that the body accumulates, so it goes back to the edges.
+    /// `instcombine` makes one store in the header of `c = 0; for (...) c += x;`. It would run once more than the body,
+    /// and hide that the body accumulates, so it goes back to the edges.
     pub fn merged_stores(&self, block: Block) -> Vec<Value> {
         let (view, loops) = (self.view, self.view.loops());
         let outer_depth = || (loops.depth(block) - loops.depth(self.nest.region.entry())) as usize;

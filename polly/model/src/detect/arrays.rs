@@ -1,8 +1,8 @@
 //! Recovers arrays of several dimensions from flat addresses.
 //!
-//! The factors of the iterators in all addresses with one base are the candidates for the strides of its dimensions, and
-//! dividing an address by those gives its subscripts. Any guess is correct, since the run-time check makes sure that the
-//! subscripts stay within their rows; a bad one only makes that check fail.
+//! The factors of the iterators in all addresses with one base are the candidates for the strides of its dimensions,
+//! and dividing an address by those gives its subscripts. Any guess is correct, since the run-time check makes sure
+//! that the subscripts stay within their rows; a bad one only makes that check fail.
 
 use cranelift_entity::PrimaryMap;
 use llc_ir::{Align, AttributeKind, Type, Value};

@@ -284,7 +284,7 @@ impl Reader<'_, '_> {
             And if positive()? & (positive()? + 1) == 0 => (self.signed(left, block)?, positive()? + 1, Derived::Floor),
             _ => return None,
         };
-        let quotient = self.derive(&[dividend.clone()], |[sum]| kind(sum, divisor))?;
+        let quotient = self.derive(std::array::from_ref(&dividend), |[sum]| kind(sum, divisor))?;
         if matches!(op, SRem | URem | And) { dividend.plus(-divisor, &quotient, true) } else { Some(quotient) }
     }
 

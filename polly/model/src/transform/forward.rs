@@ -1,7 +1,7 @@
 //! Forwards operand trees: a statement computes or loads again what it would have read from a variable.
 //!
-//! A variable is one location for all iterations, and so ties them to their order. The element that its value was loaded
-//! from, or has been stored to, ties only those that use that element.
+//! A variable is one location for all iterations, and so ties them to their order. The element that its value was
+//! loaded from, or has been stored to, ties only those that use that element.
 
 use llc_isl::Result;
 

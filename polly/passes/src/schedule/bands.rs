@@ -76,8 +76,9 @@ impl<'a> Constraints<'a> {
         Ok((rows.len() > 1 && self.are_permutable(&rows, statements, depth)?).then_some(rows))
     }
 
-    /// Convex sets that hold the pairs, without parameters, outer loops and the bounds of single iterators. The scheduler's
-    /// time is exponential in the number of constraints, and only those that relate iterators tell it anything.
+    /// Convex sets that hold the pairs, without parameters, outer loops and the bounds of single iterators. The
+    /// scheduler's time is exponential in the number of constraints, and only those that relate iterators tell it
+    /// anything.
     fn cones(self, dependence: &Dependence, depth: usize) -> Result<Vec<Vec<Constraint>>> {
         let inner = dependence.pairs.clone().project_out(Dimension::In, 0, depth).project_out(Dimension::Out, 0, depth);
         let inner = inner.project_out(Dimension::Parameter, 0, self.scop.parameters.len()).without_locals();

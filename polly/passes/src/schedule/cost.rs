@@ -1,7 +1,7 @@
 //! Estimates the cycles that a schedule takes on a current out-of-order core.
 //!
 //! Each statement's iterations are taken for a box, which the loops cut down from the outside in. An innermost loop is
-//! bound by its instructions or by its longest recurrence. To that comes the [traffic](super::traffic) with memory.
+//! bound by its instructions or by its longest recurrence. The [traffic](super::traffic) with memory goes on meanwhile.
 
 use llc_ir::{BinaryOp, Operation, VectorUnit};
 use llc_isl::Result;
@@ -29,6 +29,8 @@ const STORE_TO_LOAD: f64 = 7.0;
 const LOOP_START: f64 = 24.0;
 const SHORT_LOOP_START: f64 = 6.0;
 const KERNEL_START: f64 = 30.0;
+/// Computing and fetching overlap, but for this part of the lesser.
+const UNHIDDEN: f64 = 0.1;
 
 /// An access to another page each time, in a loop with more iterations than the first-level TLB has entries.
 const FAR_ACCESS: f64 = 2.0;
@@ -74,7 +76,8 @@ impl Costs<'_> {
 
     /// Of a tree with all the loops around it.
     pub fn of(&self, tree: &Tree) -> f64 {
-        self.computing(tree) + super::traffic::cycles(self, tree, &self.extents)
+        let (computing, fetching) = (self.computing(tree), super::traffic::cycles(self, tree, &self.extents));
+        computing.max(fetching) + UNHIDDEN * computing.min(fetching)
     }
 
     /// What no schedule can go far below.
@@ -162,19 +165,11 @@ impl Costs<'_> {
             let share = |part: &Expression| f64::from(u8::from(varies(part, inner.iterator)));
             instructions += count * (self.throughput(&statement.value, &share) + 2.0 * INSTRUCTION);
             let own = self.recurrence(statement, inner.iterator, body);
-            latency = latency.max(
-                count
-                    * match leaf.outer.filter(|_| inner.trips <= SHORT_TRIPS) {
-                        Some(outer) if stride(&statement.target, inner.iterator) != Stride::None => {
-                            // Short runs of a recurrence overlap only as far as the core looks ahead.
-                            match self.recurrence(statement, outer.iterator, body) {
-                                0.0 => own / 2.0,
-                                along => (along + STORE_TO_LOAD) / inner.trips,
-                            }
-                        }
-                        _ => own,
-                    },
-            );
+            // Within a short strip, the recurrences of the loop around it run side by side.
+            let is_strip = inner.trips <= SHORT_TRIPS && stride(&statement.target, inner.iterator) != Stride::None;
+            let jammed = leaf.outer.filter(|_| is_strip).map(|outer| self.recurrence(statement, outer.iterator, body));
+            let jammed = jammed.filter(|&cycles| cycles > 0.0).map(|cycles| (cycles + STORE_TO_LOAD) / inner.trips);
+            latency = latency.max(count * jammed.unwrap_or(own));
             let far = statement.accesses().filter(|access| stride(access, inner.iterator) == Stride::Far).count();
             let start = if inner.trips <= SHORT_TRIPS { SHORT_LOOP_START } else { LOOP_START };
             others += count * (start / inner.trips / body.len() as f64);

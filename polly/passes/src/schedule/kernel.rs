@@ -1,8 +1,8 @@
 //! Register blocks for statements that accumulate, such as `c[i][j] += a[i][k] * b[k][j]`.
 //!
 //! A block of some rows (`i`) and columns (`j`) of the target stays in vector registers while the loop over `k` runs.
-//! Each element still receives its updates in their order, so the result is the same to the bit. Nothing is asked of the
-//! operations but that they exist for vectors, and a product of a matrix and a vector is a block of one row.
+//! Each element still receives its updates in their order, so the result is the same to the bit. Nothing is asked of
+//! the operations but that they exist for vectors, and a product of a matrix and a vector is a block of one row.
 
 use std::fmt;
 

@@ -2,8 +2,8 @@
 //!
 //! The search goes from the outermost loops in. At each depth it distributes the statements as far as their dependences
 //! allow. Each group then stays as it is, or keeps one more loop and is searched again, or becomes a band of permutable
-//! loops that is run by one of several [plans]. Neighbours are fused where that is cheaper. The [cost] model decides all
-//! of it, and a change must win clearly.
+//! loops that is run by one of several [plans]. Neighbours are fused where that is cheaper. The [cost] model decides
+//! all of it, and a change must win clearly.
 
 pub mod bands;
 pub mod cost;

@@ -1,7 +1,7 @@
 //! Estimates the cycles that a schedule waits for memory.
 //!
-//! What is charged is the outermost loop of which one iteration fits the cache: all that it touches is fetched once. Lines
-//! that follow each other are cheap, as long as the prefetcher can keep track of the rows that they are in.
+//! What is charged is the outermost loop of which one iteration fits the cache: all that it touches is fetched once.
+//! Lines that follow each other are cheap, as long as the prefetcher can keep track of the rows that they are in.
 
 use llc_polly_model::ArrayId;
 
@@ -11,7 +11,7 @@ use super::tree::Tree;
 /// What of the second-level cache can be relied on.
 const CACHE_BYTES: f64 = 320.0 * 1024.0;
 const LINE_BYTES: f64 = 64.0;
-const LINE_FETCH: f64 = 5.0;
+const LINE_FETCH: f64 = 3.0;
 /// Until the prefetcher has caught on.
 const RUN_START: f64 = 20.0;
 /// How many rows of one array it follows at once.
