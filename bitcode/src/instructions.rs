@@ -206,8 +206,9 @@ impl FunctionWriter<'_> {
         self.push_absolute(count);
         let align = u64::from(alignment(align));
         self.stream.push(align & 31 | flags | alloca::STATES_TYPE | (align >> 5) << 8);
+        // Without the field, a reader takes the space from the layout, which llc replaces by its target's.
         let usual = self.tables.module.layout().alloca_address_space;
-        self.stream.extend(pointer.address_space().filter(|&space| space != usual));
+        self.stream.extend(pointer.address_space().filter(|&space| space != 0 || usual != 0));
         code::ALLOCA
     }
 
