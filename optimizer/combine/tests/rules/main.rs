@@ -44,3 +44,8 @@ fn rewrites_that_are_functions_apply_and_refine() {
         }
     });
 }
+
+#[test]
+fn rewrites_that_are_functions_refine_for_all_small_numbers() {
+    check_all(&RuleSet::parse(&[include_str!("shapes.rules")]), |shape, _| sweeps::check_exhaustively(shape));
+}

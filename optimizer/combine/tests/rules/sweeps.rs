@@ -14,6 +14,8 @@ use crate::model::{Dice, Outcome, Undefined, allowed_flags, execute, widths};
 
 /// A function with more inputs is run on samples.
 const MAX_INPUTS: u64 = 300;
+/// How many functions, times their inputs, an exhaustive check may take if there are narrower widths.
+const MAX_CASES: u64 = 100_000;
 const MAX_VISITS: usize = 600;
 
 /// How the pattern of a rule is filled in.
@@ -96,12 +98,44 @@ pub fn check(rule: &Rule, count: usize, seed: u64) -> Result<usize, String> {
         let flags =
             pattern.iter().map(|_| Flags::from_bits_truncate((dice.below(64) & dice.below(64)) as u16)).collect();
         let shared = Some(dice.below(3 * pattern.len()));
-        changed += usize::from(check_function(&Filling { pattern, widths, numbers, flags, shared }.text(), &mut dice)?);
+        let text = Filling { pattern, widths, numbers, flags, shared }.text();
+        changed += usize::from(check_function(&text, MAX_INPUTS, &mut dice)?);
     }
     Ok(changed)
 }
 
-fn check_function(text: &str, dice: &mut Dice) -> Result<bool, String> {
+/// Tries the pattern with all numbers and flags, on all inputs, at the widest of the small widths that is affordable.
+pub fn check_exhaustively(rule: &Rule) -> Result<(), String> {
+    let pattern = &rule.pattern[..];
+    let choices_at = |widths: &[u32], place: usize| match pattern[place] {
+        Node::Number => 1u64 << widths[place],
+        Node::Operation { kind, .. } => 1 << allowed_flags(kind).bits().count_ones(),
+        _ => 1,
+    };
+    let functions = |widths: &[u32]| (0..pattern.len()).map(|place| choices_at(widths, place)).product::<u64>();
+    let variables = || (0..pattern.len()).filter(|&place| is_variable(&pattern[place]));
+    let cost = |widths: &[u32]| variables().fold(functions(widths), |cost, place| cost * ((1 << widths[place]) + 1));
+    let mut candidates = widths(pattern, &[1, 2, 3, 4]);
+    candidates.sort_by_key(|widths| cost(widths));
+    let affordable = candidates.partition_point(|widths| cost(widths) <= MAX_CASES);
+    let widths = candidates.get(affordable.saturating_sub(1)).ok_or("no small widths fit it")?;
+    for mut case in 0..functions(widths) {
+        let (mut numbers, mut flags) = (Vec::new(), Vec::new());
+        for (place, node) in pattern.iter().enumerate() {
+            let choice = case % choices_at(widths, place);
+            case /= choices_at(widths, place);
+            let (bits, is_number) = (widths[place], matches!(node, Node::Number));
+            numbers.push(if is_number { Int::new(bits, choice.into()) } else { Int::all_ones(bits) });
+            let allowed = if let Node::Operation { kind, .. } = *node { allowed_flags(kind) } else { Flags::empty() };
+            let each = (0..u16::BITS).map(|bit| Flags::from_bits_retain(1 << bit)).filter(|&it| allowed.contains(it));
+            flags.push(each.enumerate().filter(|(index, _)| choice >> index & 1 != 0).map(|(_, flag)| flag).collect());
+        }
+        check_function(&Filling { pattern, widths, numbers, flags, shared: None }.text(), u64::MAX, &mut Dice(0))?;
+    }
+    Ok(())
+}
+
+fn check_function(text: &str, most_inputs: u64, dice: &mut Dice) -> Result<bool, String> {
     let module = llc_ir::read(text.as_bytes().to_vec()).map_err(|error| format!("{}\n{text}", error.message()))?;
     let mut body = Body::default();
     module
@@ -118,11 +152,11 @@ fn check_function(text: &str, dice: &mut Dice) -> Result<bool, String> {
     }
     let sizes: Vec<u32> = body.arguments().map(|argument| body.ty(argument).bits()).collect();
     let total = sizes.iter().fold(1u64, |total, &bits| total.saturating_mul((1 << bits) + 1));
-    for mut case in 0..if total <= MAX_INPUTS { total } else { MAX_INPUTS / 3 } {
+    for mut case in 0..if total <= most_inputs { total } else { most_inputs / 3 } {
         let input = |&bits: &u32| {
             let number = case % ((1 << bits) + 1);
             case /= (1 << bits) + 1;
-            if total <= MAX_INPUTS {
+            if total <= most_inputs {
                 (number >> bits == 0).then(|| Int::new(bits, number.into()))
             } else {
                 (dice.below(12) > 0).then(|| dice.number(bits))
