@@ -13,8 +13,9 @@ const PREPARATIONS: &[&str] = &[
     "function(sroa,simplifycfg,instcombine),",
     "function(sroa,early-cse,simplifycfg,instcombine),cgscc(inline),function(loop-rotate,licm,instcombine),",
 ];
-/// `internalize` keeps `main` only if it is told to, and the others only describe.
-const LEFT_OUT: &[&str] = &["internalize", "dot-", "print"];
+/// `internalize` keeps `main` only if it is told to, and the others only describe, or need files or a screen.
+const LEFT_OUT: &[&str] =
+    &["internalize", "dot-", "print", "view-", "polly-view-", "polly-dump-", "polly-export-", "polly-import-"];
 
 struct Pass {
     name: String,
