@@ -56,7 +56,7 @@ pub fn thread(
     if let Some(destination) = destination {
         function.redefine(new_end, Operation::Jump, &[], &[destination]);
         function.retain_attachments(new_end, |kind, _| kind == llc_ir::AttachmentKind::LOOP);
-        hints::forget_progress(module, function, copy);
+        hints::forget_promises(module, function, copy);
     }
     for successor in SmallVec::<[Block; 2]>::from_slice(function.successors(copy)) {
         edges::add_edge_like(function, copy, successor, block, |value| copies.value(value));

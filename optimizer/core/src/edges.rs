@@ -101,7 +101,7 @@ pub fn jump_to(module: &Module, function: &mut Function, block: Block, destinati
     let mut lost = SmallVec::<[Block; 4]>::from_slice(function.successors(block));
     lost.swap_remove(lost.iter().position(|&it| it == destination).expect("the destination is a successor"));
     if lost.iter().any(|&it| it != destination) {
-        hints::forget_progress(module, function, block);
+        hints::forget_promises(module, function, block);
     }
     lost.into_iter().for_each(|successor| forget_edge(function, block, successor));
     let condition = function.operands(terminator).first().copied();

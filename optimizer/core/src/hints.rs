@@ -1,4 +1,8 @@
 //! The `llvm.loop` metadata of a loop, which hangs on the terminator of its latch.
+//!
+//! Some hints are *promises*: they license a change, and must not pass to a cycle that did not make them, as one that
+//! a `goto` closes at the same header. So a terminator that makes promises may gain only back edges that made the same,
+//! and a latch that stands for several keeps only what they all promise.
 
 use llc_ir::{AttachmentKind, Block, Metadata, MetadataView, Module, NodeKind, Type};
 use smallvec::SmallVec;
@@ -6,6 +10,7 @@ use smallvec::SmallVec;
 use crate::{Function, View};
 
 const MUST_PROGRESS: &str = "llvm.loop.mustprogress";
+pub const PROMISES: [&str; 2] = [MUST_PROGRESS, "llvm.loop.parallel_accesses"];
 
 fn name_of(metadata: MetadataView<'_>, hint: Metadata) -> Option<&[u8]> {
     metadata.string(*metadata.operands(hint).first()?)
@@ -43,15 +48,43 @@ pub fn edit(module: &Module, function: &mut Function, latch: Block, dropped: &[&
     function.attach(function.terminator(latch), AttachmentKind::LOOP, node);
 }
 
-/// Unlike the other hints, this is a promise, and must not pass to another loop.
 pub fn promises_progress(view: View, latch: Block) -> bool {
     get(view, latch, MUST_PROGRESS).is_some()
 }
 
-/// For a block that may come to close another cycle than the one that made the promise.
-pub fn forget_progress(module: &Module, function: &mut Function, latch: Block) {
-    if promises_progress(function.view(module), latch) {
-        edit(module, function, latch, &[MUST_PROGRESS], &[]);
+pub fn makes_promises(view: View, latch: Block) -> bool {
+    PROMISES.iter().any(|name| get(view, latch, name).is_some())
+}
+
+/// What follows the name in each hint that is called `name`.
+fn arguments<'a>(view: View<'a>, latch: Block, name: &str) -> SmallVec<[&'a [Metadata]; 1]> {
+    let metadata = view.function.metadata(view.module);
+    let named = all(view, latch).iter().filter(|&&hint| name_of(metadata, hint) == Some(name.as_bytes()));
+    named.map(|&hint| &metadata.operands(hint)[1..]).collect()
+}
+
+/// The promises on which `latches` differ.
+pub fn disputed(view: View, latches: &[Block]) -> SmallVec<[&'static str; 2]> {
+    let differs =
+        |name: &&str| latches.windows(2).any(|pair| arguments(view, pair[0], name) != arguments(view, pair[1], name));
+    PROMISES.into_iter().filter(differs).collect()
+}
+
+pub fn withdraw(module: &Module, function: &mut Function, latch: Block, promises: &[&str]) {
+    if promises.iter().any(|name| get(function.view(module), latch, name).is_some()) {
+        edit(module, function, latch, promises, &[]);
+    }
+}
+
+/// For a block that may come to close another cycle than the one that made the promises.
+pub fn forget_promises(module: &Module, function: &mut Function, latch: Block) {
+    withdraw(module, function, latch, &PROMISES);
+}
+
+/// For a block that closes a loop beside its latch.
+pub fn share(function: &mut Function, from: Block, to: Block) {
+    if let Some(node) = function.attachment(function.terminator(from), AttachmentKind::LOOP) {
+        function.attach(function.terminator(to), AttachmentKind::LOOP, node);
     }
 }
 

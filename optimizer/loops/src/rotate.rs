@@ -63,6 +63,7 @@ fn fold_latch(module: &Module, function: &mut Function, loops: &Loops, shape: Sh
         function.move_before(branch, instruction);
         merge::prepare_to_speculate(module, function, instruction);
     }
+    hints::forget_promises(module, function, test);
     hints::transfer(function, latch, test);
     function.replace_block_operand(branch, latch, header);
     function.replace_phi_predecessor(header, latch, test);
@@ -98,6 +99,7 @@ fn rotate(module: &Module, function: &mut Function, loops: &Loops, shape: Shape,
         carry_into_body(function, shape, body, value, copies.value(value));
     }
     edges::fold_terminator(module, function, preheader);
+    hints::forget_promises(module, function, header);
     hints::transfer(function, latch, header);
     if edges::merge_into_predecessor(function, header).is_none() {
         cleanup::fold_single_entry_phis(function, header);

@@ -72,18 +72,24 @@ fn unify_entries(
         && let Some(latch) = edges::split_predecessors(module, function, header, &latches)
     {
         function.place_block(latch, latches.iter().max().copied());
-        // The hints of a block that also closes another loop may be that loop's.
-        let closes_other = |old: Block| function.successors(old).iter().any(|&to| is_back_edge(loops, old, to));
-        let all_progress =
-            latches.iter().all(|&old| hints::promises_progress(function.view(module), old) && !closes_other(old));
-        let own = latches.iter().filter(|&&old| loops.innermost(old) == Some(id));
-        own.for_each(|&old| hints::transfer(function, old, latch));
-        if !all_progress {
-            hints::forget_progress(module, function, latch);
-        }
+        inherit_hints(module, function, loops, id, &latches, latch);
         homes.added.insert(latch, Some(id));
         exits.push(latch);
     }
+}
+
+/// For a new `latch` that the `old` ones now lead to.
+fn inherit_hints(module: &Module, function: &mut Function, loops: &Loops, id: Loop, old: &[Block], latch: Block) {
+    let view = function.view(module);
+    // The hints of a block that also closes another loop may be that loop's.
+    let closes_other = |block: Block| view.successors(block).iter().any(|&to| is_back_edge(loops, block, to));
+    let mut broken = hints::disputed(view, old);
+    if old.iter().any(|&block| closes_other(block)) {
+        broken = SmallVec::from_slice(&hints::PROMISES);
+    }
+    let own: Blocks = old.iter().copied().filter(|&it| loops.innermost(it) == Some(id) || !closes_other(it)).collect();
+    own.into_iter().for_each(|block| hints::transfer(function, block, latch));
+    hints::withdraw(module, function, latch, &broken);
 }
 
 fn is_back_edge(loops: &Loops, from: Block, to: Block) -> bool {
@@ -115,6 +121,9 @@ fn dedicate(module: &Module, function: &mut Function, homes: &Homes, exit: Block
         if homes.loops.is_header(exit) && !function.successors(source).iter().any(|&it| homes.loops.is_header(it)) {
             hints::transfer(function, source, middles[&source]);
         }
+    }
+    for group in sources.chunk_by(|first, second| first.0 == second.0).filter(|group| group.len() > 1) {
+        hints::forget_promises(module, function, middles[&group[0].1]);
     }
     if let Some(pad) = pad {
         if function.is_used(pad) {

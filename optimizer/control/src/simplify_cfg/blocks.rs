@@ -1,7 +1,7 @@
 //! Removes blocks that are orphaned, empty, or only the continuation of another.
 
 use llc_ir::{AttachmentKind, Block, Constant, Cursor, Intrinsic, Operation, Value};
-use llc_opt_core::{cleanup, debug, edges, hints};
+use llc_opt_core::{cleanup, debug, edges};
 use smallvec::SmallVec;
 
 use super::Simplifier;
@@ -89,13 +89,10 @@ impl Simplifier<'_> {
             return false;
         }
         let is_latch = |block| function.attachment(function.terminator(block), AttachmentKind::LOOP).is_some();
-        let promises_progress = hints::promises_progress(function.view(self.module), block);
-        let may_close_cycle =
-            |source: Block| function.successors(source).iter().any(|&to| to != block && self.headers.contains(to));
         let is_fixed = |source: Block| {
             !edges::can_redirect(function, source)
                 || is_latch(block) && is_latch(source)
-                || promises_progress && may_close_cycle(source)
+                || self.would_mix_promises(source, block)
         };
         let only_passes_on = |phi| {
             function.uses(phi).all(|it| {

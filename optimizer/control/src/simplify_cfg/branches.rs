@@ -108,6 +108,7 @@ impl Simplifier<'_> {
         };
         if !shapes::body(&view, next).all(is_affordable)
             || is_latch(branch) && is_latch(second)
+            || self.would_mix_promises(block, next)
             || is_nearly_certain(view, branch, 1 - side)
         {
             return false;

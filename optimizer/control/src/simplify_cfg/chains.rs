@@ -1,7 +1,7 @@
 //! Gathers comparisons of one value with several constants into one `switch`.
 
 use llc_ir::{AttachmentKind, BinaryOp, Block, Cursor, IntPredicate, Operation, Value};
-use llc_opt_core::{Function, Int, cleanup, edges};
+use llc_opt_core::{Function, Int, cleanup, edges, hints};
 use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
@@ -37,18 +37,10 @@ impl Simplifier<'_> {
         while self.only_dispatches(dispatch.default, absorbed[absorbed.len() - 1], subject) && dispatch.default != block
         {
             let next = dispatch.default;
-            // New blocks keep the edges apart for the phis. Those that are not needed go later.
-            for to in self.function.distinct_successors(next) {
-                if self.function.phis(to).next().is_some() {
-                    edges::split_edge(self.module, self.function, next, to);
-                }
-            }
+            self.keep_edges_apart(block, next);
             let more = Dispatch::of(self.view(), self.function.terminator(next));
             append(&mut dispatch, &more, &mut known);
             absorbed.push(next);
-            if let Some(properties) = self.function.attachment(self.function.terminator(next), AttachmentKind::LOOP) {
-                self.function.attach(terminator, AttachmentKind::LOOP, properties);
-            }
         }
         if absorbed.len() == 1 {
             return false;
@@ -56,6 +48,29 @@ impl Simplifier<'_> {
         dispatch.install(self.module, self.function, block);
         absorbed[1..].iter().for_each(|&next| _ = self.erase_orphan(next));
         true
+    }
+
+    /// Puts new blocks on the edges of `next` that phis or the hints of a loop must tell from those of `block`. Those
+    /// that are not needed go later.
+    fn keep_edges_apart(&mut self, block: Block, next: Block) {
+        let function = &mut *self.function;
+        let has_hints = [block, next]
+            .iter()
+            .any(|&it| function.attachment(function.terminator(it), AttachmentKind::LOOP).is_some());
+        let successors = function.distinct_successors(next);
+        let header_count = successors.iter().filter(|&&to| self.headers.contains(to)).count();
+        for to in successors {
+            let may_close_loop = has_hints && self.headers.contains(to);
+            if !may_close_loop && function.phis(to).next().is_none() {
+                continue;
+            }
+            if let Some(middle) = edges::split_edge(self.module, function, next, to).filter(|_| may_close_loop) {
+                hints::share(function, next, middle);
+                if header_count > 1 {
+                    hints::forget_promises(self.module, function, middle);
+                }
+            }
+        }
     }
 
     fn only_dispatches(&self, block: Block, predecessor: Block, subject: Value) -> bool {
@@ -87,6 +102,9 @@ impl Simplifier<'_> {
             builder.branch(other, if_true, if_false);
             drop(builder);
             edges::add_edge_like(self.function, block, matched, home, |value| value);
+            if self.headers.contains(matched) && !self.headers.contains(default) {
+                hints::share(self.function, home, block);
+            }
         }
         let ty = self.function.ty(value);
         let cases =

@@ -17,7 +17,7 @@ mod tables;
 use cranelift_entity::EntitySet;
 use llc_ir::{Block, Module, Operation, Statistic};
 use llc_opt_analysis::{Context, Parameters, fold};
-use llc_opt_core::{Function, View, cleanup, edges};
+use llc_opt_core::{Function, View, cleanup, edges, hints};
 
 use crate::shapes;
 
@@ -88,6 +88,14 @@ pub fn run(context: &mut Context) {
 impl Simplifier<'_> {
     fn view(&self) -> View<'_> {
         self.function.view(self.module)
+    }
+
+    /// Whether one terminator for both blocks might hand the promises of one to a back edge of the other.
+    fn would_mix_promises(&self, first: Block, second: Block) -> bool {
+        let view = self.view();
+        let may_close_cycle = |block: Block| view.successors(block).iter().any(|&to| self.headers.contains(to));
+        let spreads = |from: Block, to: Block| hints::makes_promises(view, from) && may_close_cycle(to);
+        (spreads(first, second) || spreads(second, first)) && !hints::disputed(view, &[first, second]).is_empty()
     }
 
     fn round(&mut self) -> usize {

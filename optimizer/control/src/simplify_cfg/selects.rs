@@ -2,7 +2,7 @@
 
 use llc_ir::{AttachmentKind, BinaryOp, Block, Intrinsic, Operation, Value};
 use llc_opt_analysis::pointers;
-use llc_opt_core::{View, edges, merge, weights};
+use llc_opt_core::{View, edges, hints, merge, weights};
 use smallvec::SmallVec;
 
 use super::Simplifier;
@@ -61,6 +61,8 @@ impl Simplifier<'_> {
         }
         arms.iter().for_each(|&arm| self.speculate(arm, branch));
         self.select_incoming(branch, join, sources);
+        let disputed = hints::disputed(self.view(), &sources);
+        hints::withdraw(self.module, self.function, arms[0], &disputed);
         edges::jump_to(self.module, self.function, head, arms[0]);
         arms[1..].iter().for_each(|&arm| _ = self.erase_orphan(arm));
         true

@@ -1,6 +1,6 @@
 //! Makes a `switch` smaller, or a plain branch of it.
 
-use llc_ir::{BinaryOp, Block, IntPredicate, Intrinsic, Operation, Value};
+use llc_ir::{AttachmentKind, BinaryOp, Block, IntPredicate, Intrinsic, Operation, Value};
 use llc_opt_analysis::known_bits::{self, KnownBits};
 use llc_opt_analysis::range::Range;
 use llc_opt_core::{Int, edges, weights};
@@ -58,7 +58,7 @@ impl Simplifier<'_> {
         true
     }
 
-    /// Uses one of the empty arms that bring the same values to the same block.
+    /// Uses one of the empty arms that bring the same values to the same block, with the same hints for a loop.
     pub(super) fn merge_equal_arms(&mut self, block: Block) -> bool {
         let view = self.view();
         let mut arms = view.distinct_successors(block);
@@ -77,7 +77,9 @@ impl Simplifier<'_> {
             results.entry(source).and_modify(|values| values.push(value));
         }
         let mut leaders = FxHashMap::default();
-        let leader = |&arm: &Block| (arm, *leaders.entry((view.successors(arm)[0], &results[&arm])).or_insert(arm));
+        let hints = |arm: Block| view.attachment(view.terminator(arm), AttachmentKind::LOOP);
+        let leader =
+            |&arm: &Block| (arm, *leaders.entry((view.successors(arm)[0], &results[&arm], hints(arm))).or_insert(arm));
         let replacements: FxHashMap<Block, Block> = arms.iter().map(leader).filter(|(arm, it)| arm != it).collect();
         let switch = view.terminator(block);
         for index in (0..self.function.successors(block).len()).rev() {

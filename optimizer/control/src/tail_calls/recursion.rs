@@ -1,7 +1,7 @@
 //! Makes a loop of a function that ends by calling itself. An associative and commutative operation on the result is
 //! done ahead of time, on an accumulator.
 
-use llc_ir::{AttributeKind, BinaryOp, Block, Cursor, Flags, Module, Operation, TailKind, Value};
+use llc_ir::{AttachmentKind, AttributeKind, BinaryOp, Block, Cursor, Flags, Module, Operation, TailKind, Value};
 use llc_opt_core::attributes::{IN_MEMORY, SetEdits};
 use llc_opt_core::{Function, View, debug, edges};
 
@@ -113,6 +113,7 @@ impl Recursion {
         let end = function.terminator(block);
         shapes::jump_target(function, block).inspect(|&exit| edges::forget_edge(function, block, exit));
         function.redefine(end, Operation::Jump, &[], &[header]);
+        function.detach(end, AttachmentKind::LOOP);
         function.set_location(end, function.location(self.call));
         if let Some(accumulator) = accumulator {
             function.replace_uses_if(self.call, accumulator, |_, _| true);
