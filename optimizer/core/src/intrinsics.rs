@@ -1,7 +1,7 @@
 //! What is known of intrinsics. A call that a pass makes has no declaration, and one in written IR often no attributes.
 
 use llc_ir::Intrinsic::{self, *};
-use llc_ir::{MemoryEffects, Type};
+use llc_ir::{MemoryEffects, Type, TypeTable};
 
 use crate::Effect;
 use crate::attributes::Region;
@@ -62,7 +62,7 @@ pub fn is_immediate(intrinsic: Intrinsic, index: usize) -> bool {
 }
 
 /// The types that the name of a declaration spells out, for the intrinsics that passes make calls to.
-pub fn overloaded_types(intrinsic: Intrinsic, result: Type, parameters: &[Type]) -> Vec<Type> {
+pub fn overloaded_types(types: &TypeTable, intrinsic: Intrinsic, result: Type, parameters: &[Type]) -> Vec<Type> {
     match intrinsic {
         Memcpy | MemcpyInline | Memmove => parameters[..3].to_vec(),
         Memset | MemsetInline => vec![parameters[0], parameters[2]],
@@ -70,6 +70,11 @@ pub fn overloaded_types(intrinsic: Intrinsic, result: Type, parameters: &[Type])
         LifetimeStart | LifetimeEnd | StackRestore | IsFpClass | IsConstant | Prefetch => vec![parameters[0]],
         _ if (SAddWithOverflow..=UMulWithOverflow).contains(&intrinsic) => vec![parameters[0]],
         _ if (VectorReduceAdd..=VectorReduceFMinimum).contains(&intrinsic) => vec![parameters[parameters.len() - 1]],
+        Frexp => (0..2).filter_map(|index| types.member(result, index)).collect(),
+        SinCos | SinCosPi | Modf | TestStartLoopIterations => types.member(result, 0).into_iter().collect(),
+        _ if (VectorDeinterleave2..=VectorDeinterleave8).contains(&intrinsic) => {
+            parameters.iter().copied().take(1).collect()
+        }
         Powi | Ldexp | PtrMask => vec![result, parameters[1]],
         SCmp | UCmp | FpToSiSat | FpToUiSat | Lround | Llround | Lrint | Llrint | ObjectSize | MaskedLoad
         | MaskedGather | GetActiveLaneMask => vec![result, parameters[0]],

@@ -103,7 +103,7 @@ fn declare_symbol(module: &mut Module, name: &str) -> GlobalId {
 
 fn declare_intrinsic(module: &mut Module, intrinsic: Intrinsic, ty: Type) -> GlobalId {
     let signature = module.types.as_function(ty).expect("a call has a function type");
-    let suffixes = intrinsics::overloaded_types(intrinsic, signature.result, &signature.parameters);
+    let suffixes = intrinsics::overloaded_types(&module.types, intrinsic, signature.result, &signature.parameters);
     let name = suffixes.into_iter().fold(format!("llvm.{intrinsic}"), |name, ty| format!("{name}.{}", mangled(ty)));
     declare(module, &name, ty, || {
         let known = intrinsics::effects(intrinsic).into_iter().flat_map(|effects| {
