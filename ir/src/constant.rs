@@ -335,10 +335,10 @@ impl ConstantPool {
         }
     }
 
-    /// Follows [`Module::retain_globals`](crate::Module::retain_globals). What names a lost global becomes null.
-    pub(crate) fn renumber_globals(&mut self, numbers: &GlobalNumbers) {
+    /// Follows [`Module::retain_globals`](crate::Module::retain_globals). What names a lost global becomes `lost`.
+    pub(crate) fn renumber_globals(&mut self, numbers: &GlobalNumbers, lost: &Constant) {
         self.rewrite(|constant| {
-            let Some(global) = numbers[constant.global()?].expand() else { return Some(Constant::Zero) };
+            let Some(global) = numbers[constant.global()?].expand() else { return Some(lost.clone()) };
             Some(match *constant {
                 Constant::BlockAddress { label, .. } => Constant::BlockAddress { function: global, label },
                 Constant::DsoLocalEquivalent(_) => Constant::DsoLocalEquivalent(global),

@@ -7,9 +7,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::interner::Interner;
 use crate::{
-    AttachmentKind, AttributeList, AttributeListId, AttributeTable, Body, Builder, Comdat, ComdatId, ConstantPool,
-    DataLayout, Error, FunctionType, Global, GlobalId, GlobalNumbers, LocationId, Metadata, MetadataTable,
-    MetadataView, NamedMetadata, NodeId, Result, SyncScope, TypeTable,
+    AttachmentKind, AttributeList, AttributeListId, AttributeTable, Body, Builder, Comdat, ComdatId, Constant,
+    ConstantPool, DataLayout, Error, FunctionType, Global, GlobalId, GlobalNumbers, LocationId, Metadata,
+    MetadataTable, MetadataView, NamedMetadata, NodeId, Result, SyncScope, TypeTable,
 };
 
 /// Where the bodies of a module's functions come from.
@@ -93,7 +93,7 @@ impl Module {
             numbers[id] = self.globals.push(global).into();
         }
         self.globals_by_name.retain(|_, id| numbers[*id].expand().map(|new| *id = new).is_some());
-        self.constants.renumber_globals(&numbers);
+        self.constants.renumber_globals(&numbers, &Constant::Zero);
         self.metadata_table.renumber_globals(&numbers);
         self.bodies = None;
         numbers

@@ -6,7 +6,8 @@ impl Body {
     /// Follows [`Module::retain_globals`](crate::Module::retain_globals), which has kept this function.
     pub fn renumber_globals(&mut self, numbers: &GlobalNumbers) {
         self.function = numbers[self.function].expect("the function is kept");
-        self.constants.renumber_globals(numbers);
+        // Only debug records can still name a lost global, and null would be a value for their variable.
+        self.constants.renumber_globals(numbers, &Constant::Poison);
         self.local_metadata.renumber_globals(numbers);
     }
 

@@ -187,7 +187,7 @@ impl MetadataTable {
     }
 
     pub(crate) fn renumber_globals(&mut self, numbers: &GlobalNumbers) {
-        self.constants.renumber_globals(numbers);
+        self.constants.renumber_globals(numbers, &crate::Constant::Zero);
     }
 
     /// Takes over all that a body's table holds, and tells what the body's ids have become.
