@@ -250,10 +250,11 @@ impl Planner<'_> {
     }
 
     fn add_pass(&mut self, element: &Element, unit: Unit) -> Result<(), String> {
-        let (row, words) = match table::find(element.text) {
+        let (row, mut words): (Row, Vec<String>) = match table::find(element.text) {
             Some(row) => (row, Vec::new()),
             None => (row_named(element.name())?, element.parameters().map(String::from).collect()),
         };
+        words.retain(|word| !row.ignores(word));
         if let Some(word) = words.iter().find(|word| !row.takes(word)) {
             return Err(format!("invalid parameter '{word}' of the pass '{}'", row.name()));
         }

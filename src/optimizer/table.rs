@@ -185,6 +185,17 @@ pub static ROWS: &[Row] = table! {
         |view| llc_opt_module::listings::graph(view, false));
 };
 
+/// Parameters that `opt` prints in its pipelines, and that change nothing here. Each tunes or turns off work that the
+/// pass does not do, or only saves time. One that ends in `=` takes a number.
+const IDLE_PARAMETERS: &[(&str, &str)] = &[
+    ("function-attrs", "skip-non-recursive-function-attrs"),
+    ("globaldce", "vfe-linkage-unit-visibility"),
+    ("instcombine", "max-iterations= no-verify-fixpoint"),
+    ("loop-rotate", "prepare-for-lto no-prepare-for-lto"),
+    ("mldst-motion", "no-split-footer-bb"),
+    ("simplifycfg", "hoist-loads-stores-with-cond-faulting no-hoist-loads-stores-with-cond-faulting"),
+];
+
 #[derive(Clone, Copy)]
 pub struct Row {
     pub names: &'static str,
@@ -244,6 +255,13 @@ impl Row {
             Some(number) => known.strip_suffix('=') == Some(key) && number.parse::<i64>().is_ok(),
             None => !known.is_empty() && (known == key || key.strip_prefix("no-") == Some(known)),
         })
+    }
+
+    pub fn ignores(&self, word: &str) -> bool {
+        let key = word.trim_end_matches(|it: char| it.is_ascii_digit());
+        let is_well_formed = key.ends_with('=') == (key.len() < word.len());
+        let mut known = IDLE_PARAMETERS.iter().filter(|it| it.0 == self.name()).flat_map(|it| it.1.split(' '));
+        is_well_formed && known.any(|it| it == key)
     }
 
     pub fn unit(&self) -> &'static str {
