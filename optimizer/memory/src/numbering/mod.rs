@@ -13,7 +13,7 @@ use llc_ir::graph::Dominators;
 use llc_ir::{Block, Intrinsic, Module, Operation, Value};
 use llc_opt_analysis::alias::AliasAnalysis;
 use llc_opt_analysis::{Context, simplify};
-use llc_opt_core::{Function, View, cleanup, edges, merge};
+use llc_opt_core::{Function, View, cleanup, edges, hints, merge};
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
@@ -85,6 +85,10 @@ impl<'a> Numbering<'a> {
         }
         let middle = edges::split_edge(self.module, self.function, source, block)?;
         self.origins.insert(middle, source);
+        let leads_back = |to: Block| self.dominators.dominates(self.origin(to), source);
+        if leads_back(block) && !self.function.successors(source).iter().any(|&to| to != middle && leads_back(to)) {
+            hints::transfer(self.function, source, middle);
+        }
         Some(middle)
     }
 
