@@ -118,13 +118,15 @@ fn home(scop: &Scop, variable: ArrayId) -> Result<Option<Access>> {
 fn can_live_in(scop: &Scop, variable: ArrayId, element: &Access, depth: usize) -> Result<bool> {
     let statements = &scop.statements;
     let last = statements.iter().rposition(|statement| statement.touches(variable)).expect("it is written");
+    // What follows it in an inner loop comes before the variable's uses in the next iteration.
+    let end = last + statements[last + 1..].iter().take_while(|it| it.common_depth(&statements[last]) > depth).count();
     let saves = |it: &Statement| it.target == *element && it.value.as_read().is_some_and(|read| read.array == variable);
     for writer in scop.writers(variable) {
         let changes = statements[writer].value.as_read() != Some(element);
         if changes && !is_followed_by_store(scop, writer, last, element)? {
             return Ok(false);
         }
-        for (index, other) in statements.iter().enumerate().take(last + 1) {
+        for (index, other) in statements.iter().enumerate().take(end + 1) {
             // The last statement may overwrite the element if it runs once, for then the variable is dead.
             let may_write = saves(other) || index == last && other.depth() == depth;
             let reads = other.reads().into_iter().filter(|_| changes);
