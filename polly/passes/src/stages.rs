@@ -6,6 +6,7 @@ use llc_ir::Statistic;
 use llc_opt_analysis::Context;
 use llc_opt_analysis::alias::AliasAnalysis;
 use llc_opt_analysis::loop_form::{self, hints};
+use llc_opt_core::{Library, View};
 use llc_polly_model::detect::{self, SEEN};
 use llc_polly_model::transform::{dead, expand, forward, scalars, simplify as simplification};
 use llc_polly_model::{Refusal, Scop, Storage, print};
@@ -72,11 +73,11 @@ pub fn detect(session: &mut Session) -> Outcome {
 }
 
 pub fn model(session: &mut Session) -> Outcome {
-    session.transform(&MODELLED, |_| Ok(0))
+    session.transform(&MODELLED, |_, _| Ok(0))
 }
 
 pub fn simplify(session: &mut Session) -> Outcome {
-    session.transform(&SIMPLIFIED, simplification::run)
+    session.transform(&SIMPLIFIED, |_, scop| simplification::run(scop))
 }
 
 pub fn forward_trees(session: &mut Session) -> Outcome {
@@ -84,20 +85,22 @@ pub fn forward_trees(session: &mut Session) -> Outcome {
 }
 
 pub fn map_scalars(session: &mut Session) -> Outcome {
-    session.transform(&MAPPED, scalars::run)
+    session.transform(&MAPPED, |_, scop| scalars::run(scop))
 }
 
 pub fn remove_dead_iterations(session: &mut Session) -> Outcome {
-    session.transform(&TRIMMED, |scop| dead::run(scop).and_then(|count| simplification::run(scop).map(|_| count)))
+    session.transform(&TRIMMED, |_, scop| dead::run(scop).and_then(|count| simplification::run(scop).map(|_| count)))
 }
 
 pub fn expand_maximally(session: &mut Session) -> Outcome {
-    session.transform(&EXPANDED, expand::maximally)
+    session.transform(&EXPANDED, |_, scop| expand::maximally(scop))
 }
 
 pub fn privatize(session: &mut Session) -> Outcome {
-    let may_allocate = session.context.view().may_call(llc_opt_core::Library::Malloc);
-    session.transform(&PRIVATIZED, |scop| if may_allocate { expand::variables(scop) } else { Ok(0) })
+    session.transform(
+        &PRIVATIZED,
+        |view, scop| if view.may_call(Library::Malloc) { expand::variables(scop) } else { Ok(0) },
+    )
 }
 
 pub fn prune(session: &mut Session) -> Outcome {
@@ -128,9 +131,7 @@ pub fn schedule(session: &mut Session) -> Outcome {
         let (scop, options) = (candidate.model(), session.options);
         let costs = costs(session.context, scop)?;
         let outcome = Search { costs: &costs, constraints: constraints(candidate), options }.run()?;
-        let estimate = |_: llc_opt_core::View| {
-            format!("would take {:.2} times as long with the best schedule found", outcome.ratio)
-        };
+        let estimate = |_: View| format!("would take {:.2} times as long with the best schedule found", outcome.ratio);
         session.remark(RemarkKind::Analysis, "Estimate", candidate.nest.region.entry(), estimate);
         if !options.parallelizes && !options.expands_maximally {
             contract_idle_expansions(candidate.scop.as_mut().expect("it has been modelled"), &outcome.tree);
@@ -272,11 +273,11 @@ impl Session<'_, '_> {
     fn transform(
         &mut self,
         statistic: &'static Statistic,
-        change: impl Fn(&mut Scop) -> llc_isl::Result<usize>,
+        change: impl Fn(View, &mut Scop) -> llc_isl::Result<usize>,
     ) -> Outcome {
         self.model();
-        self.each(statistic, |_, candidate| {
-            let count = change(candidate.scop.as_mut().expect("it has been modelled"))?;
+        self.each(statistic, |session, candidate| {
+            let count = change(session.context.view(), candidate.scop.as_mut().expect("it has been modelled"))?;
             if count > 0 {
                 candidate.forget_analyses();
             }

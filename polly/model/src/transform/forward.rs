@@ -3,7 +3,9 @@
 //! A variable is one location for all iterations, and so ties them to their order. The element that its value was
 //! loaded from, or has been stored to, ties only those that use that element.
 
+use llc_ir::Operation;
 use llc_isl::Result;
+use llc_opt_core::View;
 
 use super::covers;
 use crate::dependences::meet_within;
@@ -13,7 +15,7 @@ use crate::{Access, Expression, Kind, Scop};
 const MAX_COPIED_PARTS: usize = 32;
 const MAX_PARTS: usize = 600;
 
-pub fn run(scop: &mut Scop) -> Result<usize> {
+pub fn run(view: View, scop: &mut Scop) -> Result<usize> {
     let mut count = 0;
     for definition in 0..scop.statements.len() {
         let variable = scop.statements[definition].target.clone();
@@ -28,7 +30,7 @@ pub fn run(scop: &mut Scop) -> Result<usize> {
         let is_only = users.len() == 1 && !scop.is_live_out(variable.array);
         // Later users come first, while the stores of the variable can still be recognized.
         for &user in users.iter().rev().filter(|&&user| user > definition) {
-            let Some(tree) = replacement(scop, definition, user, is_only)? else { continue };
+            let Some(tree) = replacement(view, scop, definition, user, is_only)? else { continue };
             let statement = &mut scop.statements[user];
             for expression in statement.guard.iter_mut().chain([&mut statement.value]) {
                 expression.replace_reads(&mut |read| (*read == variable).then(|| tree.clone()));
@@ -56,25 +58,30 @@ fn is_accumulated(scop: &Scop, definition: usize, users: &[usize]) -> Result<boo
     Ok(false)
 }
 
-fn replacement(scop: &Scop, definition: usize, user: usize, is_only: bool) -> Result<Option<Expression>> {
+fn replacement(view: View, scop: &Scop, definition: usize, user: usize, is_only: bool) -> Result<Option<Expression>> {
     let is_leaf = scop.statements[definition].value.operands.is_empty();
     let stored = || Ok(stored_copy(scop, definition, user)?.map(|element| Kind::Read(element.clone()).into()));
     if !is_leaf && let Some(element) = stored()? {
         return Ok(Some(element));
     }
-    if can_recompute(scop, definition, user, is_only)? {
+    if can_recompute(view, scop, definition, user, is_only)? {
         return Ok(Some(scop.statements[definition].value.clone()));
     }
     if is_leaf { stored() } else { Ok(None) }
 }
 
-fn can_recompute(scop: &Scop, definition: usize, user: usize, is_only: bool) -> Result<bool> {
+fn can_recompute(view: View, scop: &Scop, definition: usize, user: usize, is_only: bool) -> Result<bool> {
     let (from, to) = (&scop.statements[definition], &scop.statements[user]);
     let mentions = |tree: &Expression| tree.reads().filter(|&read| *read == from.target).count();
     let (in_guard, in_value) = (to.guard.as_ref().map_or(0, mentions), mentions(&to.value));
     let (size, moves) = (from.value.parts().count(), is_only && in_guard + in_value == 1);
+    // Each run of a `freeze` may choose another value.
+    let freezes =
+        |part: &Expression| matches!(part.kind, Kind::Instruction(it) if view.operation(it) == Operation::Freeze);
+    let runs_once = moves && to.depth() == from.depth();
     // A guard is evaluated even where the definition did not run.
     if in_guard > 0 && (from.guard.is_some() || from.sets_errno())
+        || !runs_once && from.value.parts().any(freezes)
         || !moves && size > MAX_COPIED_PARTS
         || to.value.parts().count() + (in_guard + in_value) * size > MAX_PARTS
         || !covers(from, to)?
