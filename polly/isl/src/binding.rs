@@ -251,13 +251,19 @@ impl Outcome for Result<String> {
     }
 }
 
+unsafe extern "C" {
+    /// That of the process, like the `malloc` that isl calls. A search from isl would miss a preloaded allocator.
+    fn free(pointer: *mut c_void);
+}
+
 /// The text of an object, which the caller must free.
 impl Outcome for String {
     type Raw = *mut c_char;
 
     fn wrap(raw: *mut c_char, context: &Context) -> String {
         let text = Result::<String>::wrap(raw, context).unwrap_or_else(|_| "?".into());
-        call!("free", (raw => *mut c_char) -> ());
+        // SAFETY: it is null or comes from `malloc`, and is not used again.
+        unsafe { free(raw.cast()) };
         text
     }
 }
