@@ -4,8 +4,9 @@
 //! the form that it was given there. Until then, and if it is not taken here, it is an ordinary loop.
 
 use llc_ir::{
-    Access, Attribute, AttributeKind, AttributeList, AttributeSet, BinaryOp, Block, Body, Builder, CastOp, Global,
-    GlobalId, GlobalKind, IntPredicate, Linkage, LocationId, Module, Operation, Statistic, Type, Value,
+    Access, Attribute, AttributeKind, AttributeList, AttributeSet, BinaryOp, Block, Body, Builder, CastOp, ConstantId,
+    Global, GlobalId, GlobalKind, IntPredicate, Intrinsic, Linkage, LocationId, Module, Operation, Statistic, Type,
+    Value,
 };
 use llc_opt_analysis::ModuleContext;
 use llc_opt_analysis::loop_form::hints;
@@ -62,14 +63,14 @@ fn find(view: View) -> Option<Threaded> {
 
         let instructions = || blocks.iter().flat_map(|&block| view.function.instructions(block));
         let is_inside = |value| view.block_of(value).is_some_and(|block| loops.contains(of, block));
-        let is_local =
-            |value| view.as_global(value).is_some_and(|global| view.module.globals[global].thread_local.is_some());
+        let is_local = |value| view.constant_id(value).is_some_and(|id| names_thread_local(view, id));
         let mut inputs: Vec<Value> = instructions().flat_map(|it| view.function.operands(it)).copied().collect();
         inputs.retain(|&value| !is_inside(value) && !view.is_constant(value) || is_local(value));
         inputs.sort_unstable();
         inputs.dedup();
         let is_closed = instructions().all(|value| view.users(value).all(is_inside));
-        (is_as_made && is_closed).then(|| Threaded {
+        let is_movable = !instructions().any(|it| may_depend_on_thread(view, it));
+        (is_as_made && is_closed && is_movable).then(|| Threaded {
             step: view.operand(next, 1),
             blocks: blocks.clone(),
             before,
@@ -82,10 +83,30 @@ fn find(view: View) -> Option<Threaded> {
     })
 }
 
-/// It is compiled for the same processor as `parent`.
+/// Such a constant is computed by the thread that starts the loop, and handed to the others.
+fn names_thread_local(view: View, id: ConstantId) -> bool {
+    let constant = &view.constants[id];
+    constant.global().is_some_and(|global| view.module.globals[global].thread_local.is_some())
+        || constant.operands().iter().any(|&part| names_thread_local(view, part))
+}
+
+/// A function that accesses no memory may still tell threads apart, as `pthread_self` does.
+fn may_depend_on_thread(view: View, instruction: Value) -> bool {
+    matches!(view.operation(instruction), Operation::Call(_))
+        && match view.called_intrinsic(instruction) {
+            Some(intrinsic) => intrinsic == Intrinsic::ThreadLocalAddress,
+            None => view.library_call(instruction).is_none(),
+        }
+}
+
+/// It is compiled in the same way as `parent`.
 fn declare_worker(module: &mut Module, parent: GlobalId) -> GlobalId {
-    let inherited =
-        module.attributes_of(parent).function.as_slice().iter().filter(|it| matches!(it, Attribute::String { .. }));
+    let inherited = module.attributes_of(parent).function.as_slice().iter().filter(|it| {
+        matches!(
+            it,
+            Attribute::String { .. } | Attribute::Known(AttributeKind::UwTable | AttributeKind::NullPointerIsValid, _)
+        )
+    });
     let own = [AttributeKind::NoUnwind, AttributeKind::NoInline].map(Attribute::flag);
     let list = AttributeList {
         function: AttributeSet::new(inherited.cloned().chain(own).collect()),
