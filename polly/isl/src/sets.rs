@@ -33,6 +33,7 @@ bind!(Context {
     keep fn parameter_space(count: usize) -> Space = isl_space_params_alloc;
     keep fn matrix(rows: usize, columns: usize) -> Matrix = isl_mat_alloc;
     keep pub(crate) fn number(value: i64) -> Number = isl_val_int_from_si;
+    keep fn read_set(text: &CStr) -> Set = isl_set_read_from_str;
     keep fn read_map(text: &CStr) -> Map = isl_map_read_from_str;
 });
 
@@ -191,6 +192,14 @@ bind!(Set {
 });
 
 impl Set {
+    /// `None` if `text` is not a set in isl's notation.
+    pub fn parse(context: &Context, text: &str) -> Result<Option<Set>> {
+        context.attempt(|| {
+            let set = context.read_set(&c_string(text));
+            set.piece_count().map(|_| set)
+        })
+    }
+
     pub fn named(self, name: &str) -> Set {
         self.name_tuple(&c_string(name))
     }

@@ -97,8 +97,9 @@ pub fn scop(view: View, scop: &Scop) -> String {
         };
         _ = writeln!(text, "  {id} = {meaning}, of {} bytes each", array.element_bytes);
     }
-    for violation in assumptions::violations(scop).unwrap_or_default() {
-        _ = writeln!(text, "  Invalid for {violation}");
+    match assumptions::violations(scop) {
+        Ok(violations) => violations.iter().for_each(|violation| _ = writeln!(text, "  Invalid for {violation}")),
+        Err(error) => _ = writeln!(text, "  Its assumptions are unknown, because {error}"),
     }
     for (index, statement) in scop.statements.iter().enumerate() {
         _ = writeln!(text, "  S{index}: {}", assignment(view, statement));

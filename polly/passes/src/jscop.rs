@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use llc_isl::{Dimension, Map, UnionMap};
+use llc_isl::{Dimension, Map, Set, UnionMap};
 use llc_opt_core::View;
 use llc_polly_model::dependences::Dependence;
 use llc_polly_model::print::{self, joined};
@@ -40,7 +40,7 @@ fn accesses(scop: &Scop, index: usize) -> impl Iterator<Item = (&'static str, Ma
         .chain([("write", relation(&statement.target))])
 }
 
-pub fn export(view: View, scop: &Scop) -> String {
+pub fn export(view: View, scop: &Scop) -> llc_isl::Result<String> {
     let statement = |index: usize| {
         let access = |(kind, relation)| format!("        {{ \"kind\": \"{kind}\", \"relation\": \"{relation}\" }}");
         let (name, own) = (name(index), &scop.statements[index]);
@@ -51,9 +51,13 @@ pub fn export(view: View, scop: &Scop) -> String {
              \"name\": \"{name}\",\n      \"schedule\": \"{schedule}\"\n    }}"
         )
     };
-    let (context, name) = (assumptions::ranges(scop), region_name(view, scop).replace('\\', "\\\\"));
+    let (context, name) =
+        (assumptions::ranges(scop), region_name(view, scop).replace('\\', "\\\\").replace('"', "\\\""));
     let statements = joined((0..scop.statements.len()).map(statement), ",\n");
-    format!("{{\n  \"context\": \"{context}\",\n  \"name\": \"{name}\",\n  \"statements\": [\n{statements}\n  ]\n}}\n")
+    let text = format!(
+        "{{\n  \"context\": \"{context}\",\n  \"name\": \"{name}\",\n  \"statements\": [\n{statements}\n  ]\n}}\n"
+    );
+    scop.space.context().check().map(|()| text)
 }
 
 /// The schedule of a file, if it keeps every dependence.
@@ -93,22 +97,37 @@ fn text_of(error: llc_isl::Error) -> String {
     error.to_string()
 }
 
-/// From the statement's iterations to times.
-fn read_statement(scop: &Scop, index: usize, entry: &Yaml) -> Result<Map, String> {
-    let parse = |text: &Yaml| match text.as_str().map(|text| Map::parse(scop.space.context(), text)).transpose() {
-        Ok(map) => {
-            map.flatten().map(|map| map.align(&scop.space)).ok_or("a relation is missing or cannot be read".into())
-        }
-        Err(error) => Err(text_of(error)),
-    };
+fn relation(scop: &Scop, text: &Yaml) -> Result<Map, String> {
+    let map = text.as_str().map(|text| Map::parse(scop.space.context(), text)).transpose().map_err(text_of)?;
+    Ok(map.flatten().ok_or("a relation is missing or cannot be read")?.align(&scop.space))
+}
+
+/// All but the schedule may be left out, and must else be as it was exported. So a file for other code is refused.
+fn check_unchanged(scop: &Scop, index: usize, entry: &Yaml) -> Result<(), String> {
+    if let Some(other) = entry["name"].as_str().filter(|&given| given != name(index)) {
+        return Err(format!("'{other}' stands in its place"));
+    }
     if let Some(given) = entry["accesses"].as_vec() {
         let mut is_same = given.len() == accesses(scop, index).count();
-        for (given, (_, own)) in given.iter().zip(accesses(scop, index)) {
-            is_same &= parse(&given["relation"])?.is_equal(&own).map_err(text_of)?;
+        for (given, (kind, own)) in given.iter().zip(accesses(scop, index)) {
+            is_same &= given["kind"].as_str().is_none_or(|given| given == kind);
+            is_same &= relation(scop, &given["relation"])?.is_equal(&own).map_err(text_of)?;
         }
         is_same.then_some(()).ok_or("changing accesses is not supported")?;
     }
-    let (statement, times) = (&scop.statements[index], parse(&entry["schedule"])?);
+    if let Some(text) = entry["domain"].as_str() {
+        let given = Set::parse(scop.space.context(), text).map_err(text_of)?.ok_or("the domain cannot be read")?;
+        let own = scop.statements[index].domain.clone().named(&name(index));
+        let is_same = given.align(&scop.space).is_equal(&own).map_err(text_of)?;
+        is_same.then_some(()).ok_or("changing the domain is not supported")?;
+    }
+    Ok(())
+}
+
+/// From the statement's iterations to times.
+fn read_statement(scop: &Scop, index: usize, entry: &Yaml) -> Result<Map, String> {
+    check_unchanged(scop, index, entry)?;
+    let (statement, times) = (&scop.statements[index], relation(scop, &entry["schedule"])?);
     let counts = [Dimension::Parameter, Dimension::In].map(|kind| times.count(kind));
     if counts != [Ok(scop.parameters.len()), Ok(statement.depth())] {
         return Err("the schedule has other parameters or iterators than the statement".into());

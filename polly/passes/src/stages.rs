@@ -192,7 +192,10 @@ pub fn export(session: &mut Session) -> Outcome {
     session.model();
     let view = session.context.view();
     for scop in session.regions.candidates.iter().map(Candidate::model) {
-        write(&jscop::path(view, scop, session.options, ""), &jscop::export(view, scop), &mut session.messages)?;
+        let path = jscop::path(view, scop, session.options, "");
+        let text =
+            jscop::export(view, scop).map_err(|reason| format!("cannot export '{}': {reason}", path.display()))?;
+        write(&path, &text, &mut session.messages)?;
     }
     Ok(())
 }
