@@ -133,8 +133,11 @@ pub fn schedule(session: &mut Session) -> Outcome {
         let outcome = Search { costs: &costs, constraints: constraints(candidate), options }.run()?;
         let estimate = |_: View| format!("would take {:.2} times as long with the best schedule found", outcome.ratio);
         session.remark(RemarkKind::Analysis, "Estimate", candidate.nest.region.entry(), estimate);
-        if !options.parallelizes && !options.expands_maximally {
-            contract_idle_expansions(candidate.scop.as_mut().expect("it has been modelled"), &outcome.tree);
+        let may_contract = !options.parallelizes && !options.expands_maximally;
+        if may_contract
+            && contract_idle_expansions(candidate.scop.as_mut().expect("it has been modelled"), &outcome.tree)
+        {
+            candidate.dependences = None;
         }
         (candidate.order, candidate.is_unprofitable, candidate.ast) =
             (Some(Order::Tree(outcome.tree)), !outcome.is_profitable, None);
@@ -150,16 +153,20 @@ pub fn schedule(session: &mut Session) -> Outcome {
     Ok(())
 }
 
-/// One iteration of the loops along which a variable was expanded may still end before the next begins.
-fn contract_idle_expansions(scop: &mut Scop, tree: &Tree) {
+/// One iteration of the loops along which a variable was expanded may still end before the next begins. Returns
+/// whether an expansion has been undone, which adds dependences.
+fn contract_idle_expansions(scop: &mut Scop, tree: &Tree) -> bool {
+    let mut has_changed = false;
     for id in scop.arrays.keys() {
         let users: Vec<usize> = (0..scop.statements.len()).filter(|&it| scop.statements[it].touches(id)).collect();
         if let Storage::Expansion { depth, .. } = scop.arrays[id].storage
+            && !users.is_empty()
             && tree.shared_original_loops(&users) >= depth
         {
-            expand::contract(scop, id);
+            has_changed |= expand::contract(scop, id);
         }
     }
+    has_changed
 }
 
 pub fn ast(session: &mut Session) -> Outcome {

@@ -93,13 +93,16 @@ fn expand(scop: &mut Scop, of: ArrayId, depth: usize) -> ArrayId {
     expansion
 }
 
-/// Undoes the expansion of a variable, all of whose statements run in their original order after all.
-pub fn contract(scop: &mut Scop, expansion: ArrayId) {
-    let Storage::Expansion { of, .. } = scop.arrays[expansion].storage else { return };
-    if scop.arrays[of].is_variable() && !scop.is_live_out(of) {
+/// Undoes the expansion of a variable, all of whose statements run in their original order after all. Returns whether
+/// it could.
+pub fn contract(scop: &mut Scop, expansion: ArrayId) -> bool {
+    let Storage::Expansion { of, .. } = scop.arrays[expansion].storage else { return false };
+    let is_local_variable = scop.arrays[of].is_variable() && !scop.is_live_out(of);
+    if is_local_variable {
         let variable = |access: &Access| Access { array: of, subscripts: Vec::new(), ..access.clone() };
         for statement in &mut scop.statements {
             statement.replace_accesses(|access| (access.array == expansion).then(|| variable(access)));
         }
     }
+    is_local_variable
 }
