@@ -86,7 +86,16 @@ impl Default for Options {
 impl Options {
     /// Asking for a file or a picture is enough to have the nests analysed.
     pub fn is_wanted(&self) -> bool {
-        self.is_enabled || self.exports || self.imports || self.views_result || !self.pictures.is_empty()
+        self.is_enabled || self.has_files()
+    }
+
+    /// Whether models or pictures are read or written, under names that do not tell the positions apart.
+    fn has_files(&self) -> bool {
+        self.exports || self.imports || self.views_result || !self.pictures.is_empty()
+    }
+
+    fn has_dump(&self, side: usize) -> bool {
+        self.dumps[side].0 || !self.dumps[side].1.is_empty()
     }
 
     fn generates_code(&self) -> bool {
@@ -97,9 +106,7 @@ impl Options {
         match self.position {
             _ if !self.is_wanted() => &[],
             Some(Position::BeforeVectorizer) => &[Position::BeforeVectorizer],
-            None if self.generates_code() && !self.exports && !self.imports && self.pictures.is_empty() => {
-                &[Position::Early, Position::BeforeVectorizer]
-            }
+            None if self.generates_code() && !self.has_files() => &[Position::Early, Position::BeforeVectorizer],
             _ => &[Position::Early],
         }
     }
@@ -107,20 +114,24 @@ impl Options {
     /// The module passes for one place in a level's pipeline.
     pub fn pipeline_at(&self, position: Position) -> Option<String> {
         let positions = self.positions();
-        let dumps = |side: usize| self.dumps[side].0 || !self.dumps[side].1.is_empty();
         let is_late = position == Position::BeforeVectorizer;
         positions.contains(&position).then(|| {
             list(&[
-                (dumps(0) && positions.first() == Some(&position), "polly-dump-before"),
-                (true, &self.pipeline()),
+                (self.has_dump(0) && positions.first() == Some(&position), "polly-dump-before"),
+                (true, &self.stages()),
                 (is_late && self.generates_code(), "function(early-cse,licm)"),
-                (dumps(1) && positions.last() == Some(&position), "polly-dump-after"),
+                (self.has_dump(1) && positions.last() == Some(&position), "polly-dump-after"),
             ])
         })
     }
 
-    /// All stages that the flags ask for.
+    /// The passes for a place that the user has chosen.
     pub fn pipeline(&self) -> String {
+        list(&[(self.has_dump(0), "polly-dump-before"), (true, &self.stages()), (self.has_dump(1), "polly-dump-after")])
+    }
+
+    /// All that the flags ask for.
+    fn stages(&self) -> String {
         let (models, generates) = (!self.only_detects, self.generates_code());
         let optimizes = models && (self.is_enabled || self.imports);
         let reorders = optimizes && self.schedules && !self.imports;
