@@ -1,6 +1,6 @@
 //! What does not change within a region, and so can be known before it: parameters, and the bases of arrays.
 
-use llc_ir::{Operation, Value};
+use llc_ir::{Intrinsic, Operation, Value};
 use llc_opt_analysis::alias::{Location, Size};
 use llc_opt_analysis::pointers;
 
@@ -66,7 +66,7 @@ impl Reader<'_, '_> {
         self.is_invariant(value, MAX_HEIGHT, &mut loads).then_some(())?;
         for load in loads {
             if self.found.preloads.iter().all(|known| known.load != load) {
-                let is_harmless = pointers::is_speculatable(self.view, load);
+                let is_harmless = self.is_harmless(load);
                 self.found.preloads.push(Preload {
                     load,
                     earlier_parameters: self.found.parameters.len(),
@@ -75,6 +75,16 @@ impl Reader<'_, '_> {
             }
         }
         Some(())
+    }
+
+    /// What an instruction of the region promises of its result, such as `!dereferenceable`, holds only where it runs.
+    fn is_harmless(&self, load: Value) -> bool {
+        let view = self.view;
+        let (base, _) = view.base_and_offset(view.operand(load, 0));
+        let rests_on_promise = base.as_value().is_some_and(|base| {
+            self.region.defines(view, base) && view.called_intrinsic(base) != Some(Intrinsic::ThreadLocalAddress)
+        });
+        !rests_on_promise && pointers::is_speculatable(view, load)
     }
 
     /// Adds the loads that it depends on to `loads`, each behind those that its address depends on.
