@@ -22,7 +22,7 @@ pub fn ranges(scop: &Scop) -> Set {
     scop.set(0, &constraints).parameters()
 }
 
-/// Sets of parameters for which the model is wrong.
+/// Sets of parameters for which the model is wrong. One is left out only for an earlier one that holds it.
 pub fn violations(scop: &Scop) -> Result<Vec<Set>> {
     let (ranges, mut found) = (ranges(scop), Vec::<Set>::new());
     for fault in scop.faults.iter().cloned().chain(overruns(scop)?) {

@@ -47,10 +47,14 @@ impl<'a> Domains<'a> {
             }
             domains.blocks.insert(block, domain);
         }
+        // A fault gets no check of its own if an earlier one covers it. Obligations come first, in the order in which
+        // they were read, so that one which decides whether a preload runs is not left to a check that needs the load.
+        let of_loops = std::mem::take(&mut scop.faults);
         for (block, formula) in &nest.found.obligations {
             let fault = domains.restrict(domains.of_block(block.unwrap_or(before)), &formula.negated(), scop)?;
             scop.faults.push(fault);
         }
+        scop.faults.extend(of_loops);
         Ok(domains)
     }
 
