@@ -24,6 +24,8 @@ const MAX_CONSTANT: u64 = 1 << 40;
 const MAX_STEPS: usize = 4000;
 const MAX_NESTING: usize = 48;
 const MAX_DERIVED: usize = 24;
+/// For the product of the divisors, if there are several. Beyond it, the budget does not bound the time of isl.
+const MAX_PERIOD: i64 = 16;
 
 pub(crate) struct Reader<'a, 'b> {
     pub view: View<'a>,
@@ -284,8 +286,14 @@ impl Reader<'_, '_> {
             And if positive()? & (positive()? + 1) == 0 => (self.signed(left, block)?, positive()? + 1, Derived::Floor),
             _ => return None,
         };
+        self.may_divide_by(divisor).then_some(())?;
         let quotient = self.derive(std::array::from_ref(&dividend), |[sum]| kind(sum, divisor))?;
         if matches!(op, SRem | URem | And) { dividend.plus(-divisor, &quotient, true) } else { Some(quotient) }
+    }
+
+    fn may_divide_by(&self, divisor: i64) -> bool {
+        let earlier = self.found.derived.iter().filter_map(Derived::divisor).reduce(i64::saturating_mul);
+        earlier.is_none_or(|period| period.saturating_mul(divisor) <= MAX_PERIOD)
     }
 
     fn derive<const N: usize>(&mut self, forms: &[Form; N], make: impl FnOnce([Sum; N]) -> Derived) -> Option<Form> {

@@ -53,6 +53,15 @@ impl Sum {
     }
 }
 
+impl Derived {
+    pub fn divisor(&self) -> Option<i64> {
+        match *self {
+            Derived::Floor(_, divisor) | Derived::Quotient(_, divisor) => Some(divisor),
+            _ => None,
+        }
+    }
+}
+
 impl Formula {
     pub fn negated(&self) -> Formula {
         let each = |parts: &[Formula]| parts.iter().map(Formula::negated).collect();
