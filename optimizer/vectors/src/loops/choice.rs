@@ -25,6 +25,8 @@ const GUARD_COST: Cost = 3;
 const ENTRY_COST: Cost = 4;
 /// A cheaper body is interleaved.
 const SMALL_BODY: Cost = 20;
+/// With no more lanes, another copy leaves few iterations over, so the number of copies is rounded up.
+const FEW_LANES: u32 = 4;
 /// A loop that takes so many iterations at once leaves enough for a second, narrower one.
 const WIDE_STAGE: u32 = 16;
 
@@ -132,7 +134,9 @@ impl Judge<'_> {
         let Limits { request, width, exact, most, .. } = self.limits;
         let room = |iterations: u64| (iterations / u64::from(lanes)).clamp(1, u32::MAX.into()) as u32;
         let has_chains = self.carried.iter().any(|it| matches!(it.role, Role::Reduction(..)));
-        let wanted = if has_chains { u32::MAX } else { (SMALL_BODY / self.vector_cost(lanes)) as u32 };
+        let body = self.vector_cost(lanes);
+        let copies = (SMALL_BODY + if lanes <= FEW_LANES { body - 1 } else { 0 }) / body;
+        let wanted = if has_chains { u32::MAX } else { copies as u32 };
         let useful = wanted
             .min(self.costs.max_interleave())
             .min(self.copies_that_fit(lanes))
