@@ -69,7 +69,9 @@ impl Plan {
         let mut planner = Planner { options, plan: Plan::default(), is_built_in: false, is_in_walk: false };
         for text in &options.optimizer.pipelines() {
             let elements = syntax::parse(text)?;
-            let unit = elements.first().map_or(Unit::Module, unit_of);
+            // Some flags add module passes to what `polly` stands for.
+            let has_polly = elements.iter().any(|element| element.text == "polly");
+            let unit = elements.first().filter(|_| !has_polly).map_or(Unit::Module, unit_of);
             planner.add_all(&elements, unit)?;
             planner.is_in_walk = false;
         }

@@ -74,6 +74,7 @@ bind!(Node {
 bind!(Schedule {
     take pub fn then(next: &Schedule) -> Schedule = isl_schedule_sequence;
     take fn under(band: &UnionFunctions) -> Schedule = isl_schedule_insert_partial_schedule;
+    take fn restrict(points: &UnionSet) -> Schedule = isl_schedule_intersect_domain;
     keep fn root() -> Node = isl_schedule_get_root;
 });
 
@@ -81,6 +82,11 @@ impl Schedule {
     /// The points of one statement, in no order yet.
     pub fn of(parameters: &Space, domain: &Set) -> Schedule {
         parameters.clone().empty_union_set().with(domain).into_schedule()
+    }
+
+    /// For the points in these sets alone.
+    pub fn within(self, parameters: &Space, sets: impl Iterator<Item = Set>) -> Schedule {
+        self.restrict(&sets.fold(parameters.clone().empty_union_set(), |points, set| points.with(&set)))
     }
 
     /// Puts a loop around it, with a function for each statement.

@@ -3,7 +3,7 @@
 //! All such pairs are listed, not only those between which a value flows. That needs no parametric integer programming,
 //! and it lets a reduction be reordered by leaving out its own pairs and nothing else.
 
-use llc_ir::{BinaryOp, Flags, Intrinsic, Operation};
+use llc_ir::{BinaryOp, Flags, Intrinsic, Operation, Type};
 use llc_isl::{Map, Result};
 use llc_opt_core::View;
 
@@ -21,17 +21,19 @@ pub struct Dependence {
 
 pub fn of(view: View, scop: &Scop) -> Result<Vec<Dependence>> {
     let accesses: Vec<Vec<&Access>> = scop.statements.iter().map(|it| it.accesses().collect()).collect();
+    let reducers: Vec<Option<Reducer>> = scop.statements.iter().map(|it| reducer(view, it)).collect();
     let mut dependences = Vec::new();
     for (source, sink) in (0..accesses.len()).flat_map(|source| (0..accesses.len()).map(move |sink| (source, sink))) {
         let after_write = accesses[sink].iter().map(|&later| [accesses[source][0], later]);
         let before_write = accesses[source][1..].iter().map(|&earlier| [earlier, accesses[sink][0]]);
         let clashes: Vec<_> =
             after_write.chain(before_write).filter(|[earlier, later]| earlier.array == later.array).collect();
+        let commute = reducers[source].is_some() && reducers[source] == reducers[sink];
         for level in levels(scop, source, sink) {
             let mut found: [Option<Map>; 2] = [None, None];
             for &[earlier, later] in &clashes {
                 let Some(pairs) = conflicts(scop, (source, earlier), (sink, later), level)? else { continue };
-                let is_reduction = source == sink && earlier == later && is_reduction(view, &scop.statements[sink]);
+                let is_reduction = commute && earlier == accesses[source][0] && later == accesses[sink][0];
                 let all = &mut found[usize::from(is_reduction)];
                 *all = Some(all.take().map_or_else(|| pairs.clone(), |all| all.union(&pairs).coalesce()));
             }
@@ -91,22 +93,26 @@ pub(crate) fn meet_within(
     Ok(false)
 }
 
-/// Whether it is `target = target op other` with an operation whose order does not matter. Its flags may not hold in
-/// another order.
-pub fn is_reduction(view: View, statement: &Statement) -> bool {
-    let Kind::Instruction(root) = statement.value.kind else { return false };
-    let is_free = match view.operation(root) {
-        Operation::Binary(BinaryOp::FAdd | BinaryOp::FMul) => view.flags(root).contains(Flags::REASSOC | Flags::NSZ),
-        Operation::Binary(op) => op.is_commutative(),
-        _ => matches!(
-            view.called_intrinsic(root),
-            Some(Intrinsic::SMin | Intrinsic::SMax | Intrinsic::UMin | Intrinsic::UMax)
-        ),
-    };
-    let target = &statement.target;
-    is_free
-        && statement.guard.is_none()
+/// An operation whose order does not matter. Updates by the same one commute, even those of different statements.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Reducer {
+    Binary(BinaryOp, Type),
+    Extremum(Intrinsic, Type),
+}
+
+/// The operation, if the statement is `target = target op other`. Its flags may not hold in another order.
+pub fn reducer(view: View, statement: &Statement) -> Option<Reducer> {
+    use Intrinsic::{SMax, SMin, UMax, UMin};
+    let (&Kind::Instruction(root), target) = (&statement.value.kind, &statement.target) else { return None };
+    let is_update = statement.guard.is_none()
         && !statement.sets_errno()
         && statement.value.operands.iter().any(|operand| operand.as_read() == Some(target))
-        && statement.value.reads().filter(|&read| read == target).count() == 1
+        && statement.value.reads().filter(|&read| read == target).count() == 1;
+    let may_reorder = !target.ty.element().is_float() || view.flags(root).contains(Flags::REASSOC | Flags::NSZ);
+    match (view.operation(root), view.called_intrinsic(root)) {
+        _ if !is_update => None,
+        (Operation::Binary(op), _) if op.is_commutative() && may_reorder => Some(Reducer::Binary(op, target.ty)),
+        (_, Some(extremum @ (SMin | SMax | UMin | UMax))) => Some(Reducer::Extremum(extremum, target.ty)),
+        _ => None,
+    }
 }

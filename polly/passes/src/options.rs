@@ -117,6 +117,8 @@ impl Options {
         let is_late = position == Position::BeforeVectorizer;
         positions.contains(&position).then(|| {
             list(&[
+                // The selects that simplifycfg has just made are yet to become minima and maxima.
+                (!is_late, "function(instcombine)"),
                 (self.has_dump(0) && positions.first() == Some(&position), "polly-dump-before"),
                 (true, &self.stages()),
                 (is_late && self.generates_code(), "function(early-cse,licm)"),

@@ -128,8 +128,7 @@ pub fn dependences(session: &mut Session) -> Outcome {
 pub fn schedule(session: &mut Session) -> Outcome {
     session.find_dependences();
     session.each(&SCHEDULED, |session, candidate| {
-        let (scop, options) = (candidate.model(), session.options);
-        let costs = costs(session.context, scop)?;
+        let (costs, options) = (costs(session.context, candidate)?, session.options);
         let outcome = Search { costs: &costs, constraints: constraints(candidate), options }.run()?;
         let estimate = |_: View| format!("would take {:.2} times as long with the best schedule found", outcome.ratio);
         session.remark(RemarkKind::Analysis, "Estimate", candidate.nest.region.entry(), estimate);
@@ -238,8 +237,9 @@ fn write(path: &Path, text: &str, messages: &mut Vec<Message>) -> Outcome {
     std::fs::write(path, text).map_err(|error| format!("cannot write '{}': {error}", path.display()))
 }
 
-fn costs<'a>(context: &'a Context, scop: &'a Scop) -> llc_isl::Result<Costs<'a>> {
-    Ok(Costs { view: context.view(), scop, unit: context.target.vector_unit(), extents: cost::extents(scop)? })
+fn costs<'a>(context: &'a Context, candidate: &'a Candidate) -> llc_isl::Result<Costs<'a>> {
+    let (scop, unit, pivots) = (candidate.model(), context.target.vector_unit(), constraints(candidate).pivots()?);
+    Ok(Costs { view: context.view(), scop, unit, extents: cost::extents(scop)?, pivots })
 }
 
 fn constraints(candidate: &Candidate) -> Constraints<'_> {
@@ -331,7 +331,7 @@ impl Session<'_, '_> {
         let original = Order::Tree(Tree::original(scop, &(0..scop.statements.len()).collect::<Vec<_>>(), 0, &[]));
         let order = candidate.order.as_ref().unwrap_or(&original);
         let spares_small_sizes = !options.processes_unprofitable && matches!(order, Order::Tree(_));
-        let costs = spares_small_sizes.then(|| costs(self.context, scop)).transpose()?;
+        let costs = spares_small_sizes.then(|| costs(self.context, candidate)).transpose()?;
         let checks = Checks::new(self.context.view(), &mut AliasAnalysis::new(self.context), scop, costs.as_ref())?;
         let ast = Ast::new(constraints(candidate), order, checks, options.parallelizes)?;
         if needs_reason && !ast.has(Traits::Threaded) && !ast.has(Traits::Strip) {

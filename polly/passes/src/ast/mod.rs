@@ -138,6 +138,18 @@ fn in_loop(parameters: &Space, (body, leaves): Scheduled, depth: usize) -> Resul
     Ok((body.in_loop(parameters, &functions), leaves))
 }
 
+/// Runs the schedule of a loop for the iterations before its pivot, for that, and for those behind it.
+fn cut(scop: &Scop, inner: &Loop, pivot: &Affine, whole: &Schedule) -> Schedule {
+    let statements = inner.body.statements();
+    let (beyond, depth) = (inner.row.of(statements[0]).plus(-1, pivot), scop.statements[statements[0]].depth());
+    let [before, behind] = [-1, 1].map(|sign| scop.is_not_negative(&beyond.times(sign).offset(-1)));
+    let [before, at, behind] = [before, scop.is_zero(&beyond), behind].map(|side| {
+        let side = scop.set(depth, &[side]);
+        whole.clone().within(&scop.space, statements.iter().map(|&it| side.clone().named(&bands::name(it))))
+    });
+    before.then(&at).then(&behind)
+}
+
 impl Writer<'_> {
     fn schedule<'t>(&mut self, tree: &'t Tree, around: &mut Vec<&'t Loop>) -> Result<Scheduled> {
         let scop = self.constraints.scop;
@@ -155,7 +167,8 @@ impl Writer<'_> {
                 around.pop();
                 self.uses_threads = uses_threads;
                 self.loops.extend(body.1.iter().map(|leaf| ((Name('c', around.len()), leaf.name), traits)));
-                in_loop(&scop.space, body, around.len())
+                let (whole, leaves) = in_loop(&scop.space, body, around.len())?;
+                Ok((inner.pivot.as_ref().map(|pivot| cut(scop, inner, pivot, &whole)).unwrap_or(whole), leaves))
             }
             Tree::Slice(kernels, body) => {
                 let (slice, domain, leaf) = Slice::new(scop, self.known, kernels, body, around, self.slices.len())?;
@@ -173,6 +186,11 @@ impl Writer<'_> {
         // Each thread has its own `errno`.
         let sets_errno = statements.iter().any(|&it| self.constraints.scop.statements[it].sets_errno());
         let is_parallel = || self.constraints.is_parallel(&statements, &fixed, &inner.row).map(|it| it && !sets_errno);
+        if let Some(pivot) = inner.pivot.as_ref().filter(|_| !sets_errno)
+            && self.constraints.is_parallel_beside(&statements, around.len(), pivot)?
+        {
+            return Ok(Traits::Independent);
+        }
         Ok(match (inner.is_strip, inner.body.has_loops()) {
             (true, _) if !sets_errno => Traits::Strip,
             _ if span.is_some_and(|span| span as f64 <= SHORT_TRIPS) => Traits::Short,

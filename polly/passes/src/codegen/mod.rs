@@ -55,7 +55,7 @@ pub fn is_current(view: View, scop: &Scop) -> bool {
 
 pub fn run(module: &Module, function: &mut Function, scop: &Scop, ast: &Ast) {
     let (view, region) = (function.view(module), &scop.region);
-    let reductions = scop.statements.iter().map(|statement| dependences::is_reduction(view, statement)).collect();
+    let reductions = scop.statements.iter().map(|statement| dependences::reducer(view, statement).is_some()).collect();
     let ([before, after], location) = (region.neighbours(view), view.location(view.terminator(region.entry())));
     let mut split = |from, to| edges::split_edge(module, function, from, to).expect("it is an edge of a branch");
     let (fallback, end) = (split(before, region.entry()), split(region.exiting, after));

@@ -6,7 +6,7 @@
 use llc_ir::{BinaryOp, Operation, VectorUnit};
 use llc_isl::Result;
 use llc_opt_core::View;
-use llc_polly_model::{Access, Expression, Kind, Scop, Statement};
+use llc_polly_model::{Access, Affine, Expression, Kind, Scop, Statement};
 use rustc_hash::FxHashMap;
 
 use super::kernel::{Kernel, Stride, has_vector_form, stride, varies};
@@ -60,6 +60,8 @@ pub struct Costs<'a> {
     pub scop: &'a Scop,
     pub unit: Option<VectorUnit>,
     pub extents: Extents,
+    /// For each statement, where its innermost loop must be cut to be vectorized.
+    pub pivots: Vec<Option<Affine>>,
 }
 
 /// A loop as one statement sees it.
@@ -76,7 +78,7 @@ impl Costs<'_> {
 
     /// Of a tree with all the loops around it.
     pub fn of(&self, tree: &Tree) -> f64 {
-        let (computing, fetching) = (self.computing(tree), super::traffic::cycles(self, tree, &self.extents));
+        let (computing, fetching) = (self.computing(tree), super::traffic::cycles(self, tree));
         computing.max(fetching) + UNHIDDEN * computing.min(fetching)
     }
 
@@ -131,8 +133,11 @@ impl Costs<'_> {
                 };
                 let mut sweeps = loops.iter().rev().filter_map(sweep);
                 let (inner, outer) = (sweeps.next(), sweeps.next().map(|it| it.1));
+                let is_uncut = around.iter().all(|(inner, _)| inner.pivot.is_none());
+                let is_along = |it: (_, Sweep)| it.1.iterator + 1 == self.scop.statements[index].depth();
                 leaves.push(Leaf {
                     index,
+                    meets_pivot: self.pivots[index].is_some() && is_uncut && inner.is_some_and(is_along),
                     kernel,
                     innermost: inner.map(|it| it.0),
                     inner: inner.map(|it| it.1),
@@ -176,6 +181,7 @@ impl Costs<'_> {
             others += count * far as f64 * if inner.trips > TLB_ENTRIES { FAR_ACCESS } else { INSTRUCTION };
             is_vectorized &= own == 0.0
                 && far == 0
+                && !leaf.meets_pivot
                 && inner.trips > SHORT_TRIPS
                 && statement.guard.is_none()
                 && has_vector_form(self.view, &statement.value, inner.iterator);
@@ -263,6 +269,7 @@ impl Costs<'_> {
 /// A statement, and the two innermost loops in which it moves.
 struct Leaf<'t> {
     index: usize,
+    meets_pivot: bool,
     kernel: Option<&'t Kernel>,
     /// Only compared.
     innermost: Option<*const Loop>,

@@ -8,6 +8,7 @@
 pub mod bands;
 pub mod cost;
 pub mod kernel;
+mod pivots;
 mod plans;
 mod traffic;
 pub mod tree;
@@ -128,7 +129,7 @@ impl Search<'_> {
     fn of_component(&self, statements: &[usize], depth: usize) -> Result<Choice> {
         let mut best = self.original(statements, depth);
         if statements.iter().all(|&statement| self.costs.scop.statements[statement].depth() < depth + 2) {
-            return Ok(best);
+            return Ok(self.cut_at_pivot(best, depth));
         }
         let inner = self.distributed(statements, depth + 1)?;
         best = self.better(best, Choice { tree: inner.tree.in_original_loop(depth), ..inner });
@@ -146,6 +147,16 @@ impl Search<'_> {
             Some(planned) => self.better(best, planned),
             None => best,
         })
+    }
+
+    /// For an innermost loop as it was.
+    fn cut_at_pivot(&self, whole: Choice, depth: usize) -> Choice {
+        let (Tree::Loop(inner), Some(pivot)) = (&whole.tree, &self.costs.pivots[whole.statements[0]]) else {
+            return whole;
+        };
+        let tree = Tree::Loop(Box::new(Loop { pivot: Some(pivot.clone()), ..(**inner).clone() }));
+        let cut = self.choice(&whole.statements, depth, tree, true);
+        self.better(whole, cut)
     }
 
     fn has_short_loops(&self, statements: &[usize], depth: usize) -> bool {

@@ -14,8 +14,8 @@ use crate::Options;
 /// For the loops of a tile but the innermost, which is long so that prefetching and vectors pay.
 const TILE_SIZES: [i64; 3] = [32, 16, 8];
 const INNERMOST_TILE_SIZES: [i64; 2] = [512, 32];
-/// A deeper skewed tile that fits the cache is mostly border, which the cost model does not see.
-const MAX_SKEWED_TILE_DEPTH: usize = 3;
+/// A wave takes so many steps in time on so many whole rows, and then moves on by as many rows.
+const WAVE: i64 = 4;
 
 /// A panel of so many updates and columns stays in the second-level cache, and its pages in the TLB.
 const PANEL_UPDATES: i64 = 48;
@@ -55,8 +55,12 @@ impl Planner<'_> {
                 plans.extend(from_last(2).filter(|&strip| strip != innermost).map(jam));
             }
         }
-        let is_all_halo = is_fixed && self.band.len() > MAX_SKEWED_TILE_DEPTH && self.options.tile_sizes.is_empty();
-        for innermost in from_last(1).filter(|_| self.options.tiles && !is_all_halo) {
+        // A skewed tile's rows would be short and ragged, and cost more than the traffic that the tile saves.
+        let is_wave = is_fixed && self.band.len() > 2 && self.options.tile_sizes.is_empty();
+        if is_wave && self.options.tiles {
+            plans.push(vec![(0, WAVE), (1, WAVE), (0, 1), (1, 1)]);
+        }
+        for innermost in from_last(1).filter(|_| self.options.tiles && !is_wave) {
             for tiles in self.tilings(innermost) {
                 plans.extend([[tiles.clone(), except(&[innermost])].concat(), tiles]);
             }

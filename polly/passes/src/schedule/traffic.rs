@@ -11,7 +11,11 @@ use super::tree::Tree;
 /// What of the second-level cache can be relied on.
 const CACHE_BYTES: f64 = 320.0 * 1024.0;
 const LINE_BYTES: f64 = 64.0;
-const LINE_FETCH: f64 = 3.0;
+/// The same of the last level, which other cores share.
+const SHARED_CACHE_BYTES: f64 = 12.0 * 1024.0 * 1024.0;
+/// From the last level, and from beyond it.
+const NEAR_FETCH: f64 = 3.0;
+const FAR_FETCH: f64 = 8.0;
 /// Until the prefetcher has caught on.
 const RUN_START: f64 = 20.0;
 /// How many rows of one array it follows at once.
@@ -28,25 +32,35 @@ struct Patch {
     runs: f64,
 }
 
-pub fn cycles(costs: &Costs, tree: &Tree, extents: &Extents) -> f64 {
-    let fits = |patches: &[Patch]| patches.iter().map(|it| it.rows * it.lines * LINE_BYTES).sum::<f64>() <= CACHE_BYTES;
+pub fn cycles(costs: &Costs, tree: &Tree) -> f64 {
+    let is_near = bytes(&patches(costs, tree, &costs.extents)) <= SHARED_CACHE_BYTES;
+    waiting(costs, tree, &costs.extents, if is_near { NEAR_FETCH } else { FAR_FETCH })
+}
+
+fn bytes(patches: &[Patch]) -> f64 {
+    patches.iter().map(|it| it.rows * it.lines * LINE_BYTES).sum()
+}
+
+/// `fetch` is the cost of a line.
+fn waiting(costs: &Costs, tree: &Tree, extents: &Extents, fetch: f64) -> f64 {
+    let fits = |patches: &[Patch]| bytes(patches) <= CACHE_BYTES;
     let (own, mut of_iteration) = (patches(costs, tree, extents), Vec::new());
     match tree {
         Tree::Loop(inner) => {
             let within = Costs::within(inner, extents);
             of_iteration = patches(costs, &inner.body, &within);
             if !fits(&of_iteration) {
-                return cycles(costs, &inner.body, &within);
+                return waiting(costs, &inner.body, &within, fetch);
             }
         }
         Tree::Statement(_) => {}
-        _ if !fits(&own) => return tree.children().iter().map(|child| cycles(costs, child, extents)).sum(),
+        _ if !fits(&own) => return tree.children().iter().map(|child| waiting(costs, child, extents, fetch)).sum(),
         _ => {}
     }
     let of_patch = |patch: &Patch| {
         let is_scattered = |part: &&Patch| part.array == patch.array && part.rows > STREAMS;
         let pieces = of_iteration.iter().find(is_scattered).map_or(1.0, |part| (patch.lines / part.lines).max(1.0));
-        patch.runs * patch.rows * (pieces * RUN_START + patch.lines * LINE_FETCH)
+        patch.runs * patch.rows * (pieces * RUN_START + patch.lines * fetch)
     };
     own.iter().map(of_patch).sum()
 }

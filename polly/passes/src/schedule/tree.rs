@@ -25,6 +25,8 @@ pub struct Loop {
     pub is_original: bool,
     /// Whether it has been cut to the width of a vector.
     pub is_strip: bool,
+    /// Where an innermost loop of the input is cut in three: before this value of its iterator, at it and behind it.
+    pub pivot: Option<Affine>,
     pub body: Tree,
 }
 
@@ -53,13 +55,20 @@ impl Tree {
     }
 
     pub fn in_loop(self, row: &Row, step: i64) -> Tree {
-        Tree::Loop(Box::new(Loop { row: row.clone(), step, is_original: false, is_strip: false, body: self }))
+        Tree::Loop(Box::new(Loop {
+            row: row.clone(),
+            step,
+            is_original: false,
+            is_strip: false,
+            pivot: None,
+            body: self,
+        }))
     }
 
     /// Within the loop of the input at `depth`.
     pub fn in_original_loop(self, depth: usize) -> Tree {
         let row = Row::iterator(&self.statements(), depth);
-        Tree::Loop(Box::new(Loop { row, step: 1, is_original: true, is_strip: false, body: self }))
+        Tree::Loop(Box::new(Loop { row, step: 1, is_original: true, is_strip: false, pivot: None, body: self }))
     }
 
     /// The order of the input, for statements that agree in their first `depth` iterators. It respects all dependences,
@@ -123,7 +132,8 @@ impl Tree {
                 let own = inner.body.statements();
                 let entries = own.iter().map(|&statement| format!("S{statement}: {}", inner.row.of(statement)));
                 let step = if inner.step > 1 { format!(" by {}", inner.step) } else { String::new() };
-                format!("loop {}{step}", joined(entries, "; "))
+                let cut = inner.pivot.as_ref().map(|pivot| format!(", cut at {pivot}")).unwrap_or_default();
+                format!("loop {}{step}{cut}", joined(entries, "; "))
             }
             Tree::Slice(kernels, _) => format!("kernel {}, or else", joined(kernels, "; ")),
         };
