@@ -14,13 +14,15 @@ const MIN_TRIPS: i64 = 12;
 const MAX_PAIRS: usize = 100;
 const MAX_VIOLATIONS: usize = 40;
 
+/// The least and the greatest value of the first subscript of an array in memory, and of all of an expansion.
+type Extents = SecondaryMap<ArrayId, Vec<[Expression; 2]>>;
+
 pub struct Checks {
     /// Each makes the original run.
     pub obstacles: Vec<Expression>,
     /// For each preload, when the original would not do it.
     pub idle_preloads: Vec<Option<Expression>>,
-    /// The least and the greatest value of the first subscript of an array in memory, and of all of an expansion.
-    pub extents: SecondaryMap<ArrayId, Vec<[Expression; 2]>>,
+    pub extents: Extents,
     /// Arrays that might overlap, and must not.
     pub pairs: Vec<[ArrayId; 2]>,
     /// Something that holds of the parameters once there is no obstacle.
@@ -42,42 +44,58 @@ impl Checks {
         if feasible.is_empty()? {
             return Err("a subscript leaves its row, or an integer wraps, for all sizes that matter".into());
         }
-        let (general, special) = (Generator::new(all), Generator::new(known.clone()));
+        let generator = Generator::new(all);
         let obstacles = [known.clone().complement()].into_iter().chain(violations);
-        let mut obstacles = obstacles.map(|set| general.condition(&set)).collect::<Result<Vec<_>, _>>()?;
+        let mut obstacles = obstacles.map(|set| generator.condition(&set)).collect::<Result<Vec<_>, _>>()?;
         obstacles.retain(|obstacle| *obstacle != Expression::Number(0));
-
-        let mut idle_preloads = Vec::new();
-        for (preload, runs) in &scop.preloads {
-            let later = preload.earlier_parameters..scop.parameters.len();
-            let idle = || runs.clone().complement().eliminate(Dimension::Parameter, later.start, later.len());
-            if !preload.is_harmless && feasible.is_subset(&idle())? {
-                return Err(Refusal::at(preload.load, "a bound or a base is not loaded for all sizes"));
-            }
-            idle_preloads.push((!preload.is_harmless).then(|| general.condition(&idle())).transpose()?);
-        }
-
-        let mut extents: SecondaryMap<ArrayId, Vec<[Expression; 2]>> = SecondaryMap::new();
-        for (id, array) in &scop.arrays {
-            let access = scop.statements.iter().flat_map(|it| it.accesses()).find(|access| access.array == id);
-            let dimensions = match (&array.storage, access) {
-                (Storage::Memory { .. }, _) => usize::from(assumptions::is_written(scop, id).is_some()),
-                (Storage::Expansion { .. }, Some(_))
-                    if !view.may_call(Library::Malloc) || !view.may_call(Library::Free) =>
-                {
-                    return Err("it needs memory, and malloc may not be called".into());
-                }
-                (_, access) => access.map_or(0, |access| access.subscripts.len()),
-            };
-            for dimension in 0..dimensions {
-                let [least, greatest] = assumptions::extent(scop, id, dimension, &known);
-                let is_used = !least.clone().domain().is_empty()?;
-                let value = |bound| if is_used { special.value(bound) } else { Ok(Expression::Number(0)) };
-                extents[id].push([value(&least)?, value(&greatest)?]);
-            }
-        }
-        Ok(Checks { obstacles, idle_preloads, extents, pairs: doubtful_pairs(view, aliases, scop)?, known })
+        Ok(Checks {
+            obstacles,
+            idle_preloads: idle_preloads(scop, &generator, &feasible)?,
+            extents: extents(view, scop, &known)?,
+            pairs: doubtful_pairs(view, aliases, scop)?,
+            known,
+        })
     }
+}
+
+/// A condition is tested before its load, so it must do without the parameters that come later.
+fn idle_preloads(scop: &Scop, generator: &Generator, feasible: &Set) -> Result<Vec<Option<Expression>>, Refusal> {
+    let mut conditions = Vec::new();
+    for (preload, runs) in &scop.preloads {
+        if preload.is_harmless {
+            conditions.push(None);
+            continue;
+        }
+        let later = preload.earlier_parameters..scop.parameters.len();
+        let idle = runs.clone().complement().eliminate(Dimension::Parameter, later.start, later.len());
+        if feasible.is_subset(&idle)? {
+            return Err(Refusal::at(preload.load, "a bound or a base is not loaded for all sizes"));
+        }
+        conditions.push(Some(generator.condition(&idle)?));
+    }
+    Ok(conditions)
+}
+
+fn extents(view: View, scop: &Scop, known: &Set) -> Result<Extents, Refusal> {
+    let (generator, mut extents) = (Generator::new(known.clone()), Extents::new());
+    let may_allocate = view.may_call(Library::Malloc) && view.may_call(Library::Free);
+    for (id, array) in &scop.arrays {
+        let access = scop.statements.iter().flat_map(|it| it.accesses()).find(|access| access.array == id);
+        let dimensions = match (&array.storage, access) {
+            (Storage::Memory { .. }, _) => usize::from(assumptions::is_written(scop, id).is_some()),
+            (Storage::Expansion { .. }, Some(_)) if !may_allocate => {
+                return Err("it needs memory, and malloc may not be called".into());
+            }
+            (_, access) => access.map_or(0, |access| access.subscripts.len()),
+        };
+        for dimension in 0..dimensions {
+            let [least, greatest] = assumptions::extent(scop, id, dimension, known);
+            let is_used = !least.clone().domain().is_empty()?;
+            let value = |bound| if is_used { generator.value(bound) } else { Ok(Expression::Number(0)) };
+            extents[id].push([value(&least)?, value(&greatest)?]);
+        }
+    }
+    Ok(extents)
 }
 
 /// The parameters for which the busiest statement has some iterations in each loop that moves through an array.

@@ -31,7 +31,7 @@ impl Emitter<'_> {
             self.advance(preload.earlier_parameters, &mut obstacles);
             let body = &*self.builder.body;
             let (Operation::Load(access), ty) = (body.operation(preload.load), body.ty(preload.load)) else {
-                unreachable!("it is one")
+                unreachable!("a preload is a load")
             };
             let pointer = self.invariant(body.operand(preload.load, 0));
             let value = self.builder.load(ty, pointer, access);

@@ -3,7 +3,7 @@
 //! A part of the statement's expression is computed once for each row that it depends on, and once for each vector of
 //! columns that it depends on. Where it does not depend on the column it is a scalar, and is broadcast when needed.
 
-use llc_ir::{BinaryOp, Block, IntPredicate, Intrinsic, Operation, Type, Value};
+use llc_ir::{BinaryOp, Block, Flags, IntPredicate, Intrinsic, Operation, Type, Value};
 use llc_polly_model::{Access, Affine, Expression, Kind};
 use rustc_hash::FxHashMap;
 
@@ -60,7 +60,7 @@ impl Emitter<'_> {
         let places: Vec<Place> =
             (0..shape.rows).flat_map(|row| (0..shape.vectors).map(move |vector| (row, vector))).collect();
         let corner = corner.iter().map(|sum| self.sum(sum, coordinates)).collect();
-        let last_count = self.arithmetic(BinaryOp::Sub, last, coordinates[coordinates.len() - 1], llc_ir::Flags::NSW);
+        let last_count = self.arithmetic(BinaryOp::Sub, last, coordinates[coordinates.len() - 1], Flags::NSW);
         let (before, count) = (self.builder.block(), self.number(0));
         let (accumulators, parts, broadcasts) = Default::default();
         let mut registers = Registers { kernel, corner, before, count, accumulators, parts, broadcasts };

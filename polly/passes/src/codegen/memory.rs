@@ -4,6 +4,7 @@ use llc_ir::{
     Align, AttachmentKind, BinaryOp, CastOp, Constant, Flags, IntPredicate, Intrinsic, Metadata, NodeId, NodeKind,
     Type, Value,
 };
+use llc_isl::ast::Expression;
 use llc_opt_core::Library;
 use llc_opt_core::address::Base;
 use llc_polly_model::{Access, Affine, ArrayId, Storage};
@@ -127,7 +128,7 @@ impl Emitter<'_> {
     }
 
     /// The first value of a subscript of an expansion, and how many there are.
-    fn side(&mut self, [least, greatest]: &[llc_isl::ast::Expression; 2]) -> (Value, Value) {
+    fn side(&mut self, [least, greatest]: &[Expression; 2]) -> (Value, Value) {
         let (least, greatest, zero) = (self.integer(least), self.integer(greatest), self.number(0));
         self.require_within(least, MAX_HEAP_BYTES);
         let span = self.arithmetic(BinaryOp::Sub, greatest, least, Flags::NSW);

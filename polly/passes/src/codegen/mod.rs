@@ -15,7 +15,7 @@ use llc_ir::{Access, Block, Builder, LocationId, Module, NodeId, Value};
 use llc_isl::ast::Name;
 use llc_opt_analysis::loop_form::hints;
 use llc_opt_analysis::promote;
-use llc_opt_core::{Function, View, edges};
+use llc_opt_core::{Function, Library, View, edges};
 use llc_polly_model::detect::DONE;
 use llc_polly_model::{ArrayId, Scop, dependences};
 use rustc_hash::FxHashMap;
@@ -101,7 +101,7 @@ impl Emitter<'_> {
         };
         let results = scop.results.iter().map(read).collect();
         if let Some(heap) = self.heap {
-            llc_opt_core::Library::Free.call(&mut self.builder, &[heap]);
+            Library::Free.call(&mut self.builder, &[heap]);
         }
         self.builder.jump(end);
         results
