@@ -6,7 +6,7 @@ use crate::binding::{Context, Error, Result, bind, objects};
 use crate::sets::Number;
 use crate::{Piecewise, Schedule, Set, UnionMap};
 
-/// A parameter, a statement, or with the letter `c` the counter of the loop at a depth of the schedule.
+/// A parameter, a statement, a label, or with the letter `c` a counter.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Name(pub char, pub usize);
 
@@ -50,6 +50,9 @@ pub enum Node {
 
 #[derive(Clone, Debug)]
 pub struct For {
+    /// That of the [loop of the schedule](Schedule::labelled) that it stands for. The number of its counter does not
+    /// tell which that is, for isl adds dimensions of its own.
+    pub label: Option<Name>,
     pub counter: Name,
     pub first: Expression,
     /// The counter does not pass it.
@@ -64,7 +67,7 @@ objects! {
     RawNode = "isl_ast_node";
     RawNodes = "isl_ast_node_list";
     RawExpression = "isl_ast_expr";
-    Identifier = "isl_id";
+    pub(crate) Identifier = "isl_id";
 }
 
 bind!(Context {
@@ -95,6 +98,8 @@ bind!(RawNode {
     keep fn has_else() -> Result<bool> = isl_ast_node_if_has_else;
     keep fn if_false() -> RawNode = isl_ast_node_if_get_else;
     keep fn children() -> RawNodes = isl_ast_node_block_get_children;
+    keep fn label() -> Identifier = isl_ast_node_mark_get_id;
+    keep fn labelled() -> RawNode = isl_ast_node_mark_get_node;
     keep fn call() -> RawExpression = isl_ast_node_user_get_expr;
 });
 
@@ -113,8 +118,16 @@ bind!(RawExpression {
 });
 
 bind!(Identifier {
-    keep fn name() -> Result<String> = isl_id_get_name;
+    keep fn text() -> Result<String> = isl_id_get_name;
 });
+
+impl Identifier {
+    fn name(&self) -> Result<Name> {
+        let text = self.text()?;
+        let mut characters = text.chars();
+        characters.next().zip(characters.as_str().parse().ok()).map(|it| Name(it.0, it.1)).ok_or(Error::Failed)
+    }
+}
 
 impl Generator {
     pub fn new(known: Set) -> Generator {
@@ -124,12 +137,12 @@ impl Generator {
     }
 
     pub fn tree(&self, schedule: &Schedule) -> Result<Node> {
-        self.raw_tree(schedule).convert()
+        self.raw_tree(schedule).convert(None)
     }
 
     /// For a relation from the statements to times.
     pub fn tree_of_map(&self, schedule: &UnionMap) -> Result<Node> {
-        self.raw_tree_of_map(schedule).convert()
+        self.raw_tree_of_map(schedule).convert(None)
     }
 
     pub fn condition(&self, parameters: &Set) -> Result<Expression> {
@@ -143,31 +156,35 @@ impl Generator {
 }
 
 impl RawNode {
-    fn convert(&self) -> Result<Node> {
+    /// `label` is the nearest above it. Its loop may have become several, or none.
+    fn convert(&self, label: Option<Name>) -> Result<Node> {
         const FOR: usize = 1;
         const IF: usize = 2;
         const BLOCK: usize = 3;
+        const MARK: usize = 4;
         const USER: usize = 5;
         match self.kind()? {
-            FOR => self.convert_loop(),
+            FOR => self.convert_loop(label),
             IF => {
-                let if_false = self.has_else()?.then(|| self.if_false().convert().map(Box::new)).transpose()?;
-                Ok(Node::If(self.condition().convert()?, Box::new(self.if_true().convert()?), if_false))
+                let if_false = self.has_else()?.then(|| self.if_false().convert(label).map(Box::new)).transpose()?;
+                Ok(Node::If(self.condition().convert()?, Box::new(self.if_true().convert(label)?), if_false))
             }
             BLOCK => {
                 let children = self.children();
-                (0..children.len()?).map(|index| children.get(index).convert()).collect::<Result<_>>().map(Node::Block)
+                let parts = (0..children.len()?).map(|index| children.get(index).convert(label));
+                parts.collect::<Result<_>>().map(Node::Block)
             }
+            MARK => self.labelled().convert(Some(self.label().name()?)),
             USER => {
                 let call = self.call();
-                Ok(Node::Statement(call.operand(0).name()?, call.operands_from(1)?))
+                Ok(Node::Statement(call.operand(0).identifier().name()?, call.operands_from(1)?))
             }
             _ => Err(Error::Failed),
         }
     }
 
-    fn convert_loop(&self) -> Result<Node> {
-        let counter = self.counter().name()?;
+    fn convert_loop(&self, label: Option<Name>) -> Result<Node> {
+        let counter = self.counter().identifier().name()?;
         let Expression::Operation(comparison, operands) = self.bound().convert()? else { return Err(Error::Failed) };
         let last = match (comparison, &operands[..]) {
             (_, [left, _]) if *left != Expression::Name(counter) => return Err(Error::Failed),
@@ -178,7 +195,7 @@ impl RawNode {
             _ => return Err(Error::Failed),
         };
         let (first, step) = (self.first().convert()?, self.step().number().require()?);
-        Ok(Node::For(Box::new(For { counter, first, last, step, body: self.body().convert()? })))
+        Ok(Node::For(Box::new(For { label, counter, first, last, step, body: self.body().convert(None)? })))
     }
 }
 
@@ -216,19 +233,13 @@ impl RawExpression {
             OPERATION => {
                 Expression::Operation(*OPERATORS.get(self.operator()?).ok_or(Error::Failed)?, self.operands_from(0)?)
             }
-            IDENTIFIER => Expression::Name(self.name()?),
+            IDENTIFIER => Expression::Name(self.identifier().name()?),
             _ => Expression::Number(self.number().require()?),
         })
     }
 
     fn operands_from(&self, first: usize) -> Result<Vec<Expression>> {
         (first..self.operand_count()?).map(|index| self.operand(index).convert()).collect()
-    }
-
-    fn name(&self) -> Result<Name> {
-        let text = self.identifier().name()?;
-        let mut characters = text.chars();
-        characters.next().zip(characters.as_str().parse().ok()).map(|it| Name(it.0, it.1)).ok_or(Error::Failed)
     }
 }
 

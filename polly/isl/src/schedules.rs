@@ -1,8 +1,11 @@
 //! Schedule trees, and isl's scheduler. Statements are told apart by the names of their sets.
 
+use std::ffi::CStr;
+
+use crate::ast::{Identifier, Name};
 use crate::binding::{Context, Result, bind, objects};
 use crate::functions::Piecewise;
-use crate::sets::{Map, Set, Space};
+use crate::sets::{Map, Set, Space, c_string};
 
 objects! {
     pub Schedule = "isl_schedule";
@@ -27,6 +30,7 @@ bind!(Context {
     keep fn treat_coalescing(is_on: i32) -> () = isl_options_set_schedule_treat_coalescing;
     keep fn max_coefficient(limit: i32) -> () = isl_options_set_schedule_max_coefficient;
     keep fn max_constant_term(limit: i32) -> () = isl_options_set_schedule_max_constant_term;
+    keep fn read_identifier(text: &CStr) -> Identifier = isl_id_read_from_str;
 });
 
 bind!(Space {
@@ -65,6 +69,8 @@ bind!(Constraints {
 
 bind!(Node {
     take fn child(index: usize) -> Node = isl_schedule_node_child;
+    take fn under_mark(label: &Identifier) -> Node = isl_schedule_node_insert_mark;
+    keep fn schedule() -> Schedule = isl_schedule_node_get_schedule;
     keep fn kind() -> Result<usize> = isl_schedule_node_get_type;
     keep fn member_count() -> Result<usize> = isl_schedule_node_band_n_member;
     keep fn is_permutable() -> Result<bool> = isl_schedule_node_band_get_permutable;
@@ -92,6 +98,12 @@ impl Schedule {
     /// Puts a loop around it, with a function for each statement.
     pub fn in_loop(self, parameters: &Space, functions: &[Piecewise]) -> Schedule {
         self.under(&functions.iter().fold(parameters.clone().empty_union_function(), UnionFunction::with).into_list())
+    }
+
+    /// Names its outermost loop. isl may leave a loop out, so if one has a label, all within it need one too.
+    pub fn labelled(self, label: Name) -> Schedule {
+        let label = self.context().read_identifier(&c_string(&label.to_string()));
+        self.root().child(0).under_mark(&label).schedule()
     }
 }
 

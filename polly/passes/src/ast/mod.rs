@@ -10,7 +10,6 @@ mod slices;
 use llc_isl::ast::{For, Generator, Name, Node};
 use llc_isl::{Dimension, Piecewise, Result, Schedule, Set, Space, UnionMap};
 use llc_polly_model::{Affine, Refusal, Scop};
-use rustc_hash::FxHashMap;
 
 pub use self::checks::Checks;
 pub use self::slices::{Placed, Slice};
@@ -18,8 +17,8 @@ use crate::schedule::bands::{self, Constraints};
 use crate::schedule::cost::SHORT_TRIPS;
 use crate::schedule::tree::{Loop, Row, Tree};
 
-/// The letters of the names of statements, of slices and of the coordinates of a slice.
-pub const STATEMENT: char = 'S';
+/// The letters of the names of loops, of slices and of the coordinates of a slice.
+const LOOP: char = 'L';
 pub const SLICE: char = 'V';
 pub const COORDINATE: char = 's';
 
@@ -33,13 +32,12 @@ pub struct Ast {
     pub checks: Checks,
     pub root: Node,
     pub slices: Vec<Slice>,
-    /// By the counter, and by anything in the body.
-    loops: FxHashMap<(Name, Name), Traits>,
+    /// By the numbers of their labels.
+    loops: Vec<Traits>,
 }
 
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Traits {
-    #[default]
     Plain,
     /// It has too few iterations to be vectorized.
     Short,
@@ -60,7 +58,7 @@ impl Ast {
     ) -> std::result::Result<Ast, Refusal> {
         let (scop, generator) = (constraints.scop, Generator::new(checks.known.clone()));
         let mut writer =
-            Writer { constraints, known: &checks.known, uses_threads, slices: Vec::new(), loops: FxHashMap::default() };
+            Writer { constraints, known: &checks.known, uses_threads, slices: Vec::new(), loops: Vec::new() };
         let root = match order {
             _ if scop.statements.is_empty() => Node::Block(Vec::new()),
             Order::Tree(tree) => generator.tree(&writer.schedule(tree, &mut Vec::new())?.0)?,
@@ -72,21 +70,11 @@ impl Ast {
     }
 
     pub fn traits(&self, node: &For) -> Traits {
-        let key = first_statement(&node.body).map(|name| (node.counter, name));
-        key.and_then(|key| self.loops.get(&key).copied()).unwrap_or_default()
+        node.label.map_or(Traits::Plain, |Name(_, number)| self.loops[number])
     }
 
     pub fn has(&self, traits: Traits) -> bool {
-        self.loops.values().any(|&own| own == traits)
-    }
-}
-
-fn first_statement(node: &Node) -> Option<Name> {
-    match node {
-        Node::Block(parts) => parts.iter().find_map(first_statement),
-        Node::For(inner) => first_statement(&inner.body),
-        Node::If(_, body, _) => first_statement(body),
-        Node::Statement(name, _) => Some(*name),
+        self.loops.contains(&traits)
     }
 }
 
@@ -95,12 +83,11 @@ struct Writer<'a> {
     known: &'a Set,
     uses_threads: bool,
     slices: Vec<Slice>,
-    loops: FxHashMap<(Name, Name), Traits>,
+    loops: Vec<Traits>,
 }
 
 /// A statement or a slice, as isl sees it.
 struct Leaf {
-    name: Name,
     space: Space,
     /// For each loop around it, a function and what that is divided by.
     rows: Vec<(Affine, i64)>,
@@ -109,11 +96,7 @@ struct Leaf {
 impl Leaf {
     fn of_statement(scop: &Scop, parameters: &Space, index: usize, around: &[&Loop]) -> Leaf {
         let space = parameters.of_sets(scop.statements[index].depth()).named(&bands::name(index));
-        Leaf {
-            name: Name(STATEMENT, index),
-            space,
-            rows: around.iter().map(|it| (it.row.of(index).clone(), it.step)).collect(),
-        }
+        Leaf { space, rows: around.iter().map(|it| (it.row.of(index).clone(), it.step)).collect() }
     }
 
     fn function(&self, depth: usize) -> Result<Piecewise> {
@@ -166,8 +149,9 @@ impl Writer<'_> {
                 let body = self.schedule(&inner.body, around)?;
                 around.pop();
                 self.uses_threads = uses_threads;
-                self.loops.extend(body.1.iter().map(|leaf| ((Name('c', around.len()), leaf.name), traits)));
-                let (whole, leaves) = in_loop(&scop.space, body, around.len())?;
+                let (schedule, leaves) = in_loop(&scop.space, body, around.len())?;
+                let whole = schedule.labelled(Name(LOOP, self.loops.len()));
+                self.loops.push(traits);
                 Ok((inner.pivot.as_ref().map(|pivot| cut(scop, inner, pivot, &whole)).unwrap_or(whole), leaves))
             }
             Tree::Slice(kernels, body) => {

@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Formatter};
 
-use llc_isl::ast::Node;
+use llc_isl::ast::{For, Node};
 use llc_polly_model::print::joined;
 
 use super::{Ast, COORDINATE, SLICE, Traits};
@@ -42,7 +42,7 @@ impl Ast {
                     Traits::Independent | Traits::Strip => "  // simd",
                     Traits::Threaded => "  // parallel",
                 };
-                let llc_isl::ast::For { counter, first, last, step, body } = &**inner;
+                let For { counter, first, last, step, body, .. } = &**inner;
                 writeln!(
                     out,
                     "{:indent$}for ({counter} = {first}; {counter} <= {last}; {counter} += {step}){note}",

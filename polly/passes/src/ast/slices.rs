@@ -56,19 +56,16 @@ impl Slice {
             let axis = places.iter().position(|&place| Some(place) == finest(of)).expect("it is an axis");
             (Affine::iterator(axis), of.step / slicer.axes[axis].step)
         };
-        let name = Name(SLICE, number);
-        let leaf = Leaf {
-            name,
-            space: scop.space.of_sets(places.len()).named(&name.to_string()),
-            rows: around.iter().map(row).collect(),
-        };
+        let name = Name(SLICE, number).to_string();
+        let leaf =
+            Leaf { space: scop.space.of_sets(places.len()).named(&name), rows: around.iter().map(row).collect() };
 
         let occupied: Vec<(usize, Set)> = body.statements().into_iter().map(|it| (it, slicer.occupied(it))).collect();
         let all = occupied.iter().map(|it| it.1.clone()).reduce(|all, more| all.union(&more)).expect("there is one");
         let hull = all.clone().hull();
         let domain = if hull.is_bounded()? { hull } else { all.coalesce() };
         let kernels = kernels.iter().map(|kernel| slicer.place(kernel, &occupied, &domain)).collect::<Result<_>>()?;
-        Ok((Slice { body: slicer.body(body)?, kernels }, domain.named(&name.to_string()), leaf))
+        Ok((Slice { body: slicer.body(body)?, kernels }, domain.named(&name), leaf))
     }
 }
 
