@@ -53,7 +53,20 @@ impl Evolution {
             _ => (0, &lone[side][..]),
         });
         let ty = self.integer_type(left);
-        (ours == theirs && ty == self.integer_type(right)).then(|| wrap(ty, first.wrapping_sub(second)))
+        (ours.len() == theirs.len() && ty == self.integer_type(right)).then_some(())?;
+        let hidden = if ours == theirs { 0 } else { self.difference_of_starts(ours, theirs)? };
+        Some(wrap(ty, first.wrapping_sub(second).wrapping_add(hidden)))
+    }
+
+    /// A sum with a recurrence keeps its constant in the start of that, so two such may differ there alone.
+    fn difference_of_starts(&self, ours: &[(Expression, i64)], theirs: &[(Expression, i64)]) -> Option<i64> {
+        let own_recurrence = |terms: &[(Expression, i64)], others: &[(Expression, i64)]| {
+            let mut own = terms.iter().filter(|term| !others.contains(term));
+            let &(term, factor) = own.next()?;
+            (terms.len() > 1 && factor == 1 && self.as_recurrence(term).is_some() && own.next().is_none())
+                .then_some(term)
+        };
+        self.constant_difference(own_recurrence(ours, theirs)?, own_recurrence(theirs, ours)?)
     }
 
     /// The constant and the terms of any expression.
