@@ -41,7 +41,7 @@ impl Evolution {
         let Some((step, flags)) = self.distance_from(view, phi, next, id, &mut { MAX_CHAIN }) else {
             return self.follower(view, first, next, id);
         };
-        let start = self.of(view, first);
+        let start = self.of_operand(view, phi, first, view.ty(phi), false);
         (self.is_invariant(start, id) && self.is_invariant(step, id)).then_some(())?;
         let (expression, is_checked) = (self.recurrence(start, step, id), self.is_checked(view, shape, phi, next));
         if expression != start {

@@ -10,6 +10,8 @@ use super::{Evolution, Expression, Extreme, MAX_SIZE, Node, wrap_flag};
 
 /// How long a chain of operands is followed.
 const MAX_DEPTH: u32 = 32;
+/// What a value brings into a loop, so that there is room for how the loop changes it.
+const MAX_INVARIANT_SIZE: u32 = 20;
 
 impl Evolution {
     /// For a value whose type is [covered](Evolution::covers).
@@ -63,6 +65,26 @@ impl Evolution {
         self.intern_in(Node::Unknown(value), view.ty(value), view.block_of(value))
     }
 
+    /// An operand of `user` as a value of type `ty`. A large invariant of the user's loop is opaque.
+    pub(super) fn of_operand(
+        &mut self,
+        view: View,
+        user: Value,
+        operand: Value,
+        ty: Type,
+        is_signed: bool,
+    ) -> Expression {
+        let is_resized = view.ty(operand) != ty;
+        let whole = if is_resized { self.of_resized(view, operand, ty, is_signed) } else { self.of(view, operand) };
+        let is_outside = |id: Loop| view.block_of(operand).is_some_and(|block| !self.loops.contains(id, block));
+        let is_invariant = || self.loops.innermost(view.block(user)).is_some_and(is_outside);
+        if self.entries[whole].size <= MAX_INVARIANT_SIZE || !is_invariant() {
+            return whole;
+        }
+        let opaque = self.unknown(view, operand);
+        if is_resized { self.resize(view, opaque, ty, is_signed, None) } else { opaque }
+    }
+
     fn translate(&mut self, view: View, value: Value) -> Option<Expression> {
         let (ty, operand) = (view.ty(value), |index| view.operand(value, index));
         match view.operation(value) {
@@ -75,7 +97,8 @@ impl Evolution {
             Operation::Binary(op) => self.translate_binary(view, value, op),
             Operation::Cast(op) if Evolution::covers(view.ty(operand(0))) => self.translate_cast(view, value, op),
             Operation::GetElementPtr { .. } => {
-                let (offset, base) = (self.offset_of(view, value)?, self.of(view, operand(0)));
+                let (offset, base) =
+                    (self.offset_of(view, value)?, self.of_operand(view, value, operand(0), ty, false));
                 Some(self.add(base, offset))
             }
             Operation::Phi => self.translate_phi(view, value),
@@ -89,7 +112,7 @@ impl Evolution {
         let mut parts = SmallVec::<[(Expression, i64); 4]>::new();
         let constant = view.split_offset(address, |index, stride| {
             Evolution::covers(view.ty(index))
-                .then(|| parts.push((self.of_resized(view, index, Type::I64, true), stride)))
+                .then(|| parts.push((self.of_operand(view, address, index, Type::I64, true), stride)))
         })?;
         Some(self.sum(Type::I64, constant, &parts))
     }
@@ -147,7 +170,7 @@ impl Evolution {
         let is_sum = op == BinaryOp::Add || op == BinaryOp::Or && view.flags(value).contains(Flags::DISJOINT);
         let amount = view.as_int(view.operand(value, 1)).and_then(|it| it.as_shift()).filter(|_| op == BinaryOp::Shl);
         (is_sum || amount.is_some() || matches!(op, BinaryOp::Sub | BinaryOp::Mul)).then_some(())?;
-        let [left, right] = [0, 1].map(|index| self.of_resized(view, view.operand(value, index), ty, is_signed));
+        let [left, right] = [0, 1].map(|index| self.of_operand(view, value, view.operand(value, index), ty, is_signed));
         Some(match (op, amount) {
             (_, Some(amount)) => self.scale(left, 1 << amount),
             (BinaryOp::Sub, _) => self.subtract(left, right),
@@ -211,7 +234,7 @@ impl Evolution {
                 self.of(view, value);
                 let induction =
                     self.inductions.get(&value).copied().filter(|it| it.flags.contains(wrap_flag(is_signed)))?;
-                let start = self.of_resized(view, induction.start, ty, is_signed);
+                let start = self.of_operand(view, value, induction.start, ty, is_signed);
                 let step = self.resize(view, induction.step, ty, true, None);
                 Some(self.recurrence(start, step, induction.id))
             }
