@@ -41,6 +41,11 @@ pub fn run(context: &mut ModuleContext) {
             call_worker(module, &mut function, &threaded, worker, record);
             context.statistics.add(&OUTLINED, 1);
         }
+        // Other passes will change the loops that are left, which a later run must not take for independent.
+        let is_left = |&block: &Block| hints::get(function.view(module), block, THREADED).is_some();
+        for latch in function.blocks().filter(is_left).collect::<Vec<_>>() {
+            hints::edit(module, &mut function, latch, &[THREADED], &[]);
+        }
         functions.insert(function);
     }
 }
