@@ -110,11 +110,13 @@ fn optimization(level: Level, options: &OptimizerOptions) -> String {
     let vectorizes_loops = !options.vectorizes_no_loops;
     let forced_only = if matches!(level, O1 | Oz) { "<vectorize-forced-only>" } else { "" };
     let vectorizes_blocks = level != O1 && !options.vectorizes_no_blocks;
+    let forwards_stores = level != O1;
     let polly = options.polly.pipeline_at(Position::BeforeVectorizer);
     let (has_polly, polly) = (polly.is_some(), polly.unwrap_or_default());
     let each_function = list![
         "loop-rotate<{duplication}>,loop-deletion,loop-distribute",
         vectorizes_loops => "loop-vectorize{forced_only}",
+        forwards_stores => "loop-load-elim",
         "early-cse,instcombine",
         "simplifycfg<forward-switch-cond;switch-range-to-icmp;switch-to-lookup;no-keep-loops;hoist-common-insts;\
          sink-common-insts>",

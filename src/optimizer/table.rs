@@ -107,6 +107,8 @@ pub static ROWS: &[Row] = table! {
         llc_opt_loops::unroll::run_full);
     loop_pass("loop-unroll", "LoopUnrollPass", "O1 O2 O3 partial peeling runtime upperbound full-unroll-max=",
         "Unrolls loops, fully or by a factor", llc_opt_loops::unroll::run);
+    loop_pass("loop-load-elim", "LoopLoadEliminationPass", "", "Hands stored values to the next iteration's loads",
+        llc_opt_loops::forwarding::run);
     function("loop-sink", "LoopSinkPass", "", "Moves code into the cold blocks of loops, by a profile",
         llc_opt_loops::sink::run);
     listing("print<loops>", "LoopPrinterPass", "", "Prints the loops", llc_opt_loops::listings::loops);

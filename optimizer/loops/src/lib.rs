@@ -2,6 +2,7 @@
 
 pub mod deletion;
 pub mod forms;
+pub mod forwarding;
 pub mod idiom;
 pub mod indvars;
 pub mod licm;
