@@ -3,6 +3,8 @@
 //! Each is a list of the band's members with their steps, around the original order of what is left. Any such list is
 //! correct, so the cost model alone chooses.
 
+use std::ops::Range;
+
 use llc_isl::Result;
 use llc_polly_model::Affine;
 
@@ -38,38 +40,62 @@ type Plan = Vec<(usize, i64)>;
 
 impl Planner<'_> {
     pub fn trees(&self) -> Result<Vec<Tree>> {
-        let members = || 0..self.band.len();
-        // Skewed loops keep their order, for in another the iterations would move along diagonals of the arrays.
-        let is_skewed = |(_, sum): &(usize, Affine)| sum.iterators().iter().filter(|&&factor| factor != 0).count() > 1;
-        let is_fixed = self.band.iter().flat_map(|row| &row.0).any(is_skewed);
-        let from_last = |count: usize| members().skip(if is_fixed { self.band.len().saturating_sub(count) } else { 0 });
-        let except =
-            |left_out: &[usize]| -> Plan { members().filter(|it| !left_out.contains(it)).map(|it| (it, 1)).collect() };
-        let mut plans: Vec<Plan> = Vec::new();
+        let mut trees = Vec::new();
         if !self.options.tiles || self.options.tile_sizes.is_empty() {
-            for innermost in from_last(1) {
-                plans.push(except(&[innermost]));
-                // Unroll and jam: a short strip of one loop within another, whose recurrences then overlap.
-                let jam =
-                    |strip| [except(&[strip, innermost]), vec![(strip, SHORT_TRIPS as i64), (innermost, 1)]].concat();
-                plans.extend(from_last(2).filter(|&strip| strip != innermost).map(jam));
+            for innermost in self.last_members(1) {
+                trees.push(self.tree(&self.except(&[innermost]), None));
+                let strips = self.last_members(2).filter(|&strip| strip != innermost);
+                trees.extend(strips.map(|strip| self.jammed(strip, innermost)));
             }
         }
+        if self.options.tiles {
+            trees.extend(self.tiled().iter().map(|plan| self.tree(plan, None)));
+        }
+        if let Some(tree) = self.blocked()
+            && self.are_apart()?
+        {
+            trees.push(tree);
+        }
+        Ok(trees)
+    }
+
+    fn is_skewed(&self) -> bool {
+        let mixes = |(_, sum): &(usize, Affine)| sum.iterators().iter().filter(|&&factor| factor != 0).count() > 1;
+        self.band.iter().flat_map(|row| &row.0).any(mixes)
+    }
+
+    /// The members that may be among the innermost `count` loops. Skewed loops keep their order, for in another the
+    /// iterations would move along diagonals of the arrays.
+    fn last_members(&self, count: usize) -> Range<usize> {
+        let first = if self.is_skewed() { self.band.len().saturating_sub(count) } else { 0 };
+        first..self.band.len()
+    }
+
+    fn except(&self, left_out: &[usize]) -> Plan {
+        (0..self.band.len()).filter(|member| !left_out.contains(member)).map(|member| (member, 1)).collect()
+    }
+
+    /// Unroll and jam: a short strip of one loop within another, whose recurrences then overlap. Skewing has only
+    /// made the dependences point forward, and it takes one more step until none lies within a strip.
+    fn jammed(&self, strip: usize, innermost: usize) -> Tree {
+        let mut band = self.band.to_vec();
+        if self.is_skewed() {
+            band[innermost].0.iter_mut().for_each(|(it, sum)| *sum = sum.plus(1, self.band[strip].of(*it)));
+        }
+        let plan = [self.except(&[strip, innermost]), vec![(strip, SHORT_TRIPS as i64), (innermost, 1)]].concat();
+        Planner { band: &band, ..*self }.tree(&plan, None)
+    }
+
+    fn tiled(&self) -> Vec<Plan> {
         // A skewed tile's rows would be short and ragged, and cost more than the traffic that the tile saves.
-        let is_wave = is_fixed && self.band.len() > 2 && self.options.tile_sizes.is_empty();
-        if is_wave && self.options.tiles {
-            plans.push(vec![(0, WAVE), (1, WAVE), (0, 1), (1, 1)]);
+        if self.is_skewed() && self.band.len() > 2 && self.options.tile_sizes.is_empty() {
+            return vec![vec![(0, WAVE), (1, WAVE), (0, 1), (1, 1)]];
         }
-        for innermost in from_last(1).filter(|_| self.options.tiles && !is_wave) {
-            for tiles in self.tilings(innermost) {
-                plans.extend([[tiles.clone(), except(&[innermost])].concat(), tiles]);
-            }
-        }
-        let blocked = match self.blocked() {
-            Some(tree) if self.are_apart()? => Some(tree),
-            _ => None,
+        let around = |innermost: usize| {
+            let plans = move |tiles: Plan| [[tiles.clone(), self.except(&[innermost])].concat(), tiles];
+            self.tilings(innermost).into_iter().flat_map(plans)
         };
-        Ok(plans.iter().map(|plan| self.tree(plan, None)).chain(blocked).collect())
+        self.last_members(1).flat_map(around).collect()
     }
 
     /// The statements that have all the loops of the band.
