@@ -11,6 +11,7 @@ use llc_polly_model::detect::{self, SEEN};
 use llc_polly_model::transform::{dead, expand, forward, scalars, simplify as simplification};
 use llc_polly_model::{Refusal, Scop, Storage, print};
 
+use crate::ast::checks::doubtful_pairs;
 use crate::ast::{Ast, Checks, Order, Traits};
 use crate::schedule::bands::Constraints;
 use crate::schedule::cost::{self, Costs};
@@ -129,7 +130,8 @@ pub fn schedule(session: &mut Session) -> Outcome {
     session.find_dependences();
     session.each(&SCHEDULED, |session, candidate| {
         let (costs, options) = (costs(session.context, candidate)?, session.options);
-        let outcome = Search { costs: &costs, constraints: constraints(candidate), options }.run()?;
+        let overlaps = doubtful_pairs(costs.view, &mut AliasAnalysis::new(session.context), costs.scop)?;
+        let outcome = Search { costs: &costs, constraints: constraints(candidate), options }.run(&overlaps)?;
         let estimate = |_: View| format!("would take {:.2} times as long with the best schedule found", outcome.ratio);
         session.remark(RemarkKind::Analysis, "Estimate", candidate.nest.region.entry(), estimate);
         let may_contract = !options.parallelizes && !options.expands_maximally;
@@ -239,7 +241,7 @@ fn write(path: &Path, text: &str, messages: &mut Vec<Message>) -> Outcome {
 
 fn costs<'a>(context: &'a Context, candidate: &'a Candidate) -> llc_isl::Result<Costs<'a>> {
     let (scop, unit, pivots) = (candidate.model(), context.target.vector_unit(), constraints(candidate).pivots()?);
-    Ok(Costs { view: context.view(), scop, unit, extents: cost::extents(scop)?, pivots })
+    Ok(Costs { view: context.view(), scop, unit, extents: cost::extents(scop)?, pivots, overlaps: &[] })
 }
 
 fn constraints(candidate: &Candidate) -> Constraints<'_> {

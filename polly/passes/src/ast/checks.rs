@@ -117,7 +117,8 @@ fn large_sizes(scop: &Scop, costs: &Costs) -> llc_isl::Result<Option<Set>> {
     Ok((!large.is_empty()?).then_some(large))
 }
 
-fn doubtful_pairs(view: View, aliases: &mut AliasAnalysis, scop: &Scop) -> Result<Vec<[ArrayId; 2]>, Refusal> {
+/// The arrays that might overlap where that matters, each pair in ascending order.
+pub fn doubtful_pairs(view: View, aliases: &mut AliasAnalysis, scop: &Scop) -> Result<Vec<[ArrayId; 2]>, Refusal> {
     let in_memory = scop.arrays.iter().filter_map(|(id, array)| match array.storage {
         Storage::Memory { sample, .. } => {
             Some((id, Location::new(sample, Size::Around), assumptions::is_written(scop, id)?))

@@ -6,7 +6,7 @@
 use llc_ir::{BinaryOp, Operation, VectorUnit};
 use llc_isl::Result;
 use llc_opt_core::View;
-use llc_polly_model::{Access, Affine, Expression, Kind, Scop, Statement};
+use llc_polly_model::{Access, Affine, ArrayId, Expression, Kind, Scop, Statement};
 use rustc_hash::FxHashMap;
 
 use super::kernel::{Kernel, Stride, has_vector_form, stride, varies};
@@ -28,6 +28,8 @@ const STORE_TO_LOAD: f64 = 7.0;
 /// Its bounds, its remainder and a mispredicted end. A short loop has only the first.
 const LOOP_START: f64 = 24.0;
 const SHORT_LOOP_START: f64 = 6.0;
+/// What the vectorizer puts before a loop whose arrays might overlap.
+const OVERLAP_CHECKS: f64 = 16.0;
 const KERNEL_START: f64 = 30.0;
 /// Computing and fetching overlap, but for this part of the lesser.
 const UNHIDDEN: f64 = 0.1;
@@ -55,6 +57,7 @@ pub fn extents(scop: &Scop) -> Result<Extents> {
     Ok(extents)
 }
 
+#[derive(Clone)]
 pub struct Costs<'a> {
     pub view: View<'a>,
     pub scop: &'a Scop,
@@ -62,6 +65,8 @@ pub struct Costs<'a> {
     pub extents: Extents,
     /// For each statement, where its innermost loop must be cut to be vectorized.
     pub pivots: Vec<Option<Affine>>,
+    /// The arrays that the code must expect to overlap. For new code there are none.
+    pub overlaps: &'a [[ArrayId; 2]],
 }
 
 /// A loop as one statement sees it.
@@ -177,6 +182,8 @@ impl Costs<'_> {
             latency = latency.max(count * jammed.unwrap_or(own));
             let far = statement.accesses().filter(|access| stride(access, inner.iterator) == Stride::Far).count();
             let start = if inner.trips <= SHORT_TRIPS { SHORT_LOOP_START } else { LOOP_START };
+            let is_checked = own == 0.0 && statement.accesses().any(|access| self.may_be_overwritten(access, body));
+            let start = start + if is_checked { OVERLAP_CHECKS } else { 0.0 };
             others += count * (start / inner.trips / body.len() as f64);
             others += count * far as f64 * if inner.trips > TLB_ENTRIES { FAR_ACCESS } else { INSTRUCTION };
             is_vectorized &= own == 0.0
@@ -262,7 +269,14 @@ impl Costs<'_> {
         let earlier =
             body.iter().map(|leaf| &self.scop.statements[leaf.index]).take_while(|it| !std::ptr::eq(*it, statement));
         let is_carried = earlier.flat_map(|it| it.value.reads()).any(|read| is_fed_back(&read));
-        own.fold(if is_carried { CARRIED_LATENCY } else { 0.0 }, f64::max)
+        let cycles = own.fold(if is_carried { CARRIED_LATENCY } else { 0.0 }, f64::max);
+        if cycles > 0.0 && self.may_be_overwritten(target, body) { cycles + STORE_TO_LOAD } else { cycles }
+    }
+
+    /// Whether a store to another array might change it.
+    fn may_be_overwritten(&self, access: &Access, body: &[Leaf]) -> bool {
+        let mut others = body.iter().map(|leaf| self.scop.statements[leaf.index].target.array);
+        others.any(|other| self.overlaps.contains(&[access.array.min(other), access.array.max(other)]))
     }
 }
 

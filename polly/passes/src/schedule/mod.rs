@@ -14,6 +14,7 @@ mod traffic;
 pub mod tree;
 
 use llc_isl::Result;
+use llc_polly_model::ArrayId;
 
 use self::bands::Constraints;
 use self::cost::Costs;
@@ -51,11 +52,14 @@ pub struct Outcome {
 }
 
 impl Search<'_> {
-    pub fn run(&self) -> Result<Outcome> {
+    /// The original loops must expect `overlaps`, so they may gain from being made anew even in the same order.
+    pub fn run(&self, overlaps: &[[ArrayId; 2]]) -> Result<Outcome> {
         let all: Vec<usize> = (0..self.costs.scop.statements.len()).collect();
         let (original, best) = (self.original(&all, 0), self.distributed(&all, 0)?);
-        let ratio = best.cost / original.cost.max(f64::MIN_POSITIVE);
-        let is_profitable = best.is_changed && (ratio <= REGION_GAIN || self.is_forced());
+        let present = Costs { overlaps, ..self.costs.clone() }.of(&original.tree).max(f64::MIN_POSITIVE);
+        let ratio = best.cost / present;
+        let gains_from_checks = !overlaps.is_empty() && original.cost < LOCAL_GAIN * present;
+        let is_profitable = best.is_changed && (ratio <= REGION_GAIN || self.is_forced()) || gains_from_checks;
         let mut tree = if is_profitable { best.tree } else { original.tree };
         if self.options.strip_mines {
             self.strip_mine(&mut tree, &mut Vec::new())?;

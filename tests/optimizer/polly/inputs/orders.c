@@ -29,3 +29,9 @@ KERNEL(read_between, INTEGERS(t, c, d) INTEGERS(u, a, b) FOR(i, 1, n) FOR(j, 0, 
     u[i][j] = t[0][j] & 63;
     FOR(k, 0, i) t[0][j] += u[k][j];
 })
+
+// The original loads each value again that it has just stored, for the other store might have changed it.
+KERNEL(two_recurrences, FOR(i, 0, n) FOR(j, 1, m) {
+    x[j] = x[j - 1] * 0.5 + y[j - 1] * a[i][j];
+    y[j] = y[j - 1] * 0.5 + x[j - 1] * a[i][j];
+})
