@@ -146,7 +146,6 @@ pub(crate) struct Escapes {
     /// As at the first question. Blocks that have been added since get the cautious answer.
     cfg: OnceCell<Arc<Cfg>>,
     dominators: OnceCell<Arc<Dominators>>,
-    returns_twice: OnceCell<bool>,
     /// `None` if the search gave up.
     objects: FxHashMap<Value, Option<Sites>>,
     sweeps: usize,
@@ -177,8 +176,8 @@ impl Escapes {
     }
 
     /// Counts an escape in `instruction` itself.
-    pub fn has_escaped_at(&mut self, view: View, object: Value, instruction: Value) -> bool {
-        let find = || Sites::of(view, object, &self.returns_twice);
+    pub fn has_escaped_at(&mut self, view: View, object: Value, instruction: Value, calls_setjmp: bool) -> bool {
+        let find = || Sites::of(view, object, calls_setjmp);
         let Some(sites) = self.objects.entry(object).or_insert_with(find) else { return true };
         if sites.instructions.is_empty() {
             return false;
@@ -202,18 +201,19 @@ impl Escapes {
 }
 
 impl Sites {
-    fn of(view: View, object: Value, returns_twice: &OnceCell<bool>) -> Option<Sites> {
+    fn of(view: View, object: Value, calls_setjmp: bool) -> Option<Sites> {
         // After `longjmp`, only what is on the stack may have lost its value.
         let is_on_stack = matches!(view.operation(object), Operation::Alloca { .. });
-        if view.is_removed(object) || !is_on_stack && *returns_twice.get_or_init(|| calls_setjmp(view)) {
+        if view.is_removed(object) || !is_on_stack && calls_setjmp {
             return None;
         }
-        let mut instructions = SmallVec::new();
+        let mut instructions = SmallVec::<[(Value, Block); 2]>::new();
         let is_complete = all_uses(view, object, |Use { user, .. }, fate| {
             instructions.extend((fate == Fate::Leaked(Leak::Escape)).then(|| (user, view.block(user))));
             instructions.len() <= MAX_MERGES
         });
-        is_complete.then_some(Sites { instructions, followers: None })
+        // `longjmp` also leads back from an escape, along an edge that the graph does not have.
+        (is_complete && (instructions.is_empty() || !calls_setjmp)).then_some(Sites { instructions, followers: None })
     }
 }
 

@@ -3,8 +3,8 @@
 //! A variable is *confined* if it is local to the module and its address is only ever accessed. No pointer from
 //! elsewhere reaches it, and a call touches it only if the callee leads to a function that names it.
 
-use cranelift_entity::{EntityRef, SecondaryMap};
-use llc_ir::{AttributeKind, Constant, Features, GlobalId, Value};
+use cranelift_entity::{EntityRef, EntitySet, SecondaryMap};
+use llc_ir::{AttributeKind, Constant, Features, GlobalId, Intrinsic, Value};
 use llc_opt_core::address::split_constant;
 use llc_opt_core::attributes::Region;
 use llc_opt_core::{Effect, Program, View};
@@ -20,6 +20,8 @@ pub struct GlobalFacts {
     touched: SecondaryMap<GlobalId, Option<Touched>>,
     /// By all that code outside the module may call, on any thread.
     touched_from_outside: Touched,
+    /// These are never inlined, so no other function becomes one.
+    setjmp_callers: EntitySet<GlobalId>,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -45,6 +47,7 @@ impl Touched {
 impl GlobalFacts {
     pub fn of(program: &Program) -> GlobalFacts {
         let (module, mut facts) = (&program.module, GlobalFacts::default());
+        facts.setjmp_callers.extend(setjmp_callers(program));
         let is_candidate = |global: GlobalId| {
             let variable = module.globals[global].as_variable();
             module.globals[global].linkage.is_local()
@@ -87,6 +90,10 @@ impl GlobalFacts {
         self.bits[global].is_some()
     }
 
+    pub fn calls_setjmp(&self, function: GlobalId) -> bool {
+        self.setjmp_callers.contains(function)
+    }
+
     /// What a call may do to a global, other than through its arguments.
     pub fn effect_of_call(&self, view: View, call: Value, global: GlobalId) -> Effect {
         let Some(bit) = self.bits[global] else { return Effect::BOTH };
@@ -102,6 +109,12 @@ impl GlobalFacts {
         let part = |bits: u128, effect| if bits >> bit & 1 != 0 { effect } else { Effect::NONE };
         part(touched.read, Effect::READ) | part(touched.written, Effect::WRITE)
     }
+}
+
+fn setjmp_callers(Program { module, functions }: &Program) -> Vec<GlobalId> {
+    let is_declared = module.attributes.iter().any(|(_, list)| list.function.has(AttributeKind::ReturnsTwice));
+    let suspects = functions.iter().filter(|it| is_declared || it.contents().has_intrinsic(Intrinsic::EhSjljSetjmp));
+    suspects.filter(|it| capture::calls_setjmp(it.view(module))).map(|it| it.function()).collect()
 }
 
 /// Whether a call to a declaration neither comes back into the module nor lets another thread's work show.

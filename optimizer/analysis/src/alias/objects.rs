@@ -198,10 +198,18 @@ impl AliasAnalysis<'_> {
         }
     }
 
+    /// [`capture::calls_setjmp`], without the search.
+    pub fn calls_setjmp(&self, view: View) -> bool {
+        self.globals.calls_setjmp(view.function.function())
+    }
+
     /// Whether `object` is local, and has not escaped by the time that `instruction` has run.
     pub fn is_hidden_at(&mut self, view: View, object: &Object, instruction: Value) -> bool {
+        let calls_setjmp = self.calls_setjmp(view);
         self.for_all(object, |this, object| {
-            object.as_local().is_some_and(|pointer| !this.escapes.has_escaped_at(view, pointer, instruction))
+            object
+                .as_local()
+                .is_some_and(|pointer| !this.escapes.has_escaped_at(view, pointer, instruction, calls_setjmp))
         })
     }
 }

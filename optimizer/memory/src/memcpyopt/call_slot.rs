@@ -40,6 +40,9 @@ impl Copies<'_> {
         let birth = between.iter().copied().find(is_birth);
         let mut others = between.iter().copied().filter(|&it| Some(it) != birth).chain([call]);
         others.all(|it| self.aliases.effect_on(view, it, &destination) == Effect::NONE).then_some(())?;
+        // The call may leave by `longjmp`, and the destination must then be as it was.
+        let may_stop = || between.iter().chain([&call]).any(|&it| !view.always_continues(it));
+        (!self.aliases.calls_setjmp(view) || !may_stop()).then_some(())?;
         (!is_captured || self.may_keep_address(call, transfer, &source, &destination)).then_some(())?;
         (self.writer(call, &source) == Writer::Nobody && self.align(copy.destination, align)).then_some(())?;
 

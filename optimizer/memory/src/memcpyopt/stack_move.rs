@@ -71,6 +71,8 @@ impl Copies<'_> {
         let bytes = copy.bytes(view)?;
         let is_whole = |&slot: &Value| view.is_static_alloca(slot) && view.alloca_bytes(slot) == Some(bytes);
         (slots.iter().all(is_whole) && view.ty(slots[0]) == view.ty(slots[1])).then_some(())?;
+        // The searches do not follow `longjmp`.
+        (!self.aliases.calls_setjmp(view)).then_some(())?;
         let (source, destination) =
             (Accesses::of(view, slots[0], call, self.limit)?, Accesses::of(view, slots[1], call, self.limit)?);
         let is_shared = |writer: &Accesses, other: &Accesses| other.all().any(|it| writer.writes.contains(&it));
