@@ -20,6 +20,8 @@ pub struct Query {
     pub takes_loads: bool,
     /// Whether it has followed a copy to its source, of whose alignment nothing is known.
     pub is_redirected: bool,
+    /// The access or call that has ended the search.
+    pub ended_by: Option<Value>,
 }
 
 impl Query {
@@ -88,6 +90,7 @@ impl Scanner<'_, '_> {
                 _ => self.unless_written(instruction, query),
             };
             if !matches!(outcome, Outcome::Clear) {
+                query.ended_by = Some(instruction);
                 return outcome;
             }
             if query.place.address.values().any(|value| value == instruction) {

@@ -180,7 +180,9 @@ impl Walk<'_> {
     }
 
     fn visit_store(&mut self, store: Value, block: Block) {
-        if self.current_value(store, block, |view, value| value == view.operand(store, 0)).is_some() {
+        let same = self.current_value(store, block, |view, value| value == view.operand(store, 0));
+        let function = &*self.values.function;
+        if same.is_some_and(|(earlier, _)| Tags::of(function, store).keeps_type_of(Tags::of(function, earlier))) {
             self.stores += 1;
             return self.values.erase(store);
         }

@@ -3,7 +3,7 @@
 
 use llc_ir::{Block, Operation, Statistic, Value};
 use llc_opt_analysis::Context;
-use llc_opt_analysis::alias::{AliasAnalysis, Location};
+use llc_opt_analysis::alias::{AliasAnalysis, Location, Tags};
 use llc_opt_core::{Effect, View, merge};
 
 static MERGED: Statistic = Statistic { pass: "mldst-motion", description: "Number of pairs of stores joined" };
@@ -56,7 +56,12 @@ fn are_alike(view: View, stores: [Value; 2]) -> bool {
 fn can_sink(view: View, aliases: &mut AliasAnalysis, store: Value) -> bool {
     let location = Location::of(view, store).expect("it is a store");
     let mut later = std::iter::successors(view.next(store), |&it| view.next(it));
-    later.all(|it| view.always_continues(it) && aliases.effect_on(view, it, &location) == Effect::NONE)
+    // A later write of another type may be reusing the memory.
+    let untyped = location.tagged(Tags { ty: None, ..location.tags });
+    later.all(|it| {
+        let location = if view.effect(it).writes() { &untyped } else { &location };
+        view.always_continues(it) && aliases.effect_on(view, it, location) == Effect::NONE
+    })
 }
 
 fn join(context: &mut Context, arms: [Block; 2], [kept, other]: [Value; 2]) {

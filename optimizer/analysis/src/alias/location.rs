@@ -56,6 +56,12 @@ impl Tags {
         }
     }
 
+    /// Whether a store with these tags, of the value that the access `earlier` has left or found, changes nothing. It
+    /// gives allocated memory its own type, and later loads of that type would look past the earlier access.
+    pub fn keeps_type_of(self, earlier: Tags) -> bool {
+        earlier.ty.is_none() || earlier.ty == self.ty
+    }
+
     /// Replaces the tags of `instruction`.
     pub fn attach_to(self, function: &mut Function, instruction: Value) {
         let kinds = [AttachmentKind::TBAA, AttachmentKind::ALIAS_SCOPE, AttachmentKind::NOALIAS];

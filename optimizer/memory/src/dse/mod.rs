@@ -7,7 +7,7 @@ mod readers;
 
 use llc_ir::{Align, Operation, Statistic, Type, Value};
 use llc_opt_analysis::Context;
-use llc_opt_analysis::alias::{AliasAnalysis, Location, Size};
+use llc_opt_analysis::alias::{AliasAnalysis, Location, Size, Tags};
 use llc_opt_core::library::Allocation;
 use llc_opt_core::{Library, cleanup};
 use readers::Readers;
@@ -97,21 +97,23 @@ fn changes_nothing(
         return false;
     }
     let place = aliases.place(view, &Location::new(location.pointer, location.size));
-    let mut query =
-        Query { place, ty, takes_loads: value.is_some_and(|it| !view.is_constant(it)), is_redirected: false };
+    let takes_loads = value.is_some_and(|it| !view.is_constant(it));
+    let mut query = Query { place, ty, takes_loads, is_redirected: false, ended_by: None };
     let (mut block, mut last) = (view.block(write), view.previous(write));
     budget.start_search();
-    loop {
+    let is_there = loop {
         match (Scanner { view, aliases, budget }).scan(last, &mut query) {
-            Outcome::Found(Contents::Stored(known, 0) | Contents::Loaded(known, 0)) => return value == Some(known),
-            Outcome::Found(Contents::Filled(known)) => return byte == Some(known),
-            Outcome::Found(Contents::Zero) => return byte.is_some_and(|byte| view.is_zero(byte)),
+            Outcome::Found(Contents::Stored(known, 0) | Contents::Loaded(known, 0)) => break value == Some(known),
+            Outcome::Found(Contents::Filled(known)) => break byte == Some(known),
+            Outcome::Found(Contents::Zero) => break byte.is_some_and(|byte| view.is_zero(byte)),
             Outcome::Clear if !query.place.address.values().any(|it| view.block_of(it) == Some(block)) => {}
             _ => return false,
         }
         let Some(source) = view.single_predecessor(block) else { return false };
         (block, last) = (source, view.last(source));
-    }
+    };
+    let keeps_type = |earlier| location.tags.keeps_type_of(Tags::of(&view, earlier));
+    is_there && (query.is_redirected || query.ended_by.is_none_or(keeps_type))
 }
 
 fn shorten(context: &mut Context, write: Value, bulk: &Bulk, needed: std::ops::Range<u64>) {

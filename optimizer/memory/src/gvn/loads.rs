@@ -20,6 +20,7 @@ impl Gvn<'_> {
             ty: view.ty(load),
             takes_loads: true,
             is_redirected: false,
+            ended_by: None,
         };
         self.budget.start_search();
         let value = match self.scan_to_join(load, block, &mut query) {
