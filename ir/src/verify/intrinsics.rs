@@ -71,6 +71,11 @@ impl Call<'_> {
             Intrinsic::SCmp | Intrinsic::UCmp => {
                 require!(result.element_bits() >= 2, "the result of 'llvm.{intrinsic}' needs two bits")
             }
+            Intrinsic::ThreadLocalAddress => {
+                let global = self.body.as_global(self.value(1));
+                let is_thread_local = global.is_some_and(|global| self.module.globals[global].thread_local.is_some());
+                require!(is_thread_local, "the argument of 'llvm.{intrinsic}' must be a thread-local global")
+            }
             Intrinsic::VectorExtract => self.check_subvector(self.ty(1), result, 2)?,
             Intrinsic::VectorInsert => self.check_subvector(result, self.ty(2), 3)?,
             _ => {}

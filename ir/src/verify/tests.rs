@@ -61,6 +61,8 @@ fn calls_match_what_they_call() {
         ("^%a = call i32 @llvm.smax.i32(i32 %x)", "takes 2 arguments, not 1"),
         ("^%a = call i32 @llvm.sqrt.i32(i32 %x)", "the result of 'llvm.sqrt'"),
         ("^%a = call i8 @llvm.bswap.i8(i8 1)", "pairs of bytes"),
+        ("^%a = call ptr @llvm.threadlocal.address.p0(ptr %p)", "must be a thread-local global"),
+        ("^%a = call ptr @llvm.threadlocal.address.p0(ptr @g)", "must be a thread-local global"),
         ("^%a = call <2 x i32> @llvm.vector.extract(<4 x i32> %v, i64 4)", "has no part"),
         ("^%a = call i32 asm \"\", \"r\"(i32 %x)", "output constraints"),
         ("^call void asm \"\", \"r,r\"(i32 %x)", "more input constraints"),
