@@ -1,7 +1,7 @@
 //! Loads and stores, as far as their neighbours tell. `early-cse`, `gvn` and `dse` look further.
 
 use llc_ir::{Access, AttachmentKind, CastOp, Cursor, Flags, Operation, Type, Value};
-use llc_opt_analysis::alias::{AliasAnalysis, Location};
+use llc_opt_analysis::alias::{AliasAnalysis, Location, Tags};
 use llc_opt_analysis::pointers;
 use llc_opt_core::{Effect, merge};
 use smallvec::SmallVec;
@@ -175,6 +175,7 @@ impl Combiner<'_> {
     fn stores_what_is_there(&self, it: Value, value: Value, pointer: Value) -> bool {
         matches!(self.function.operation(value), Operation::Load(access) if access.is_plain())
             && self.function.operand(value, 0) == pointer
+            && Tags::of(self.function, it).keeps_type_of(Tags::of(self.function, value))
             && self.earlier(it).find(|&other| other == value || self.view().effect(other).writes()) == Some(value)
     }
 
