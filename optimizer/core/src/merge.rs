@@ -1,4 +1,4 @@
-//! Weakens the promises of an instruction that comes to stand for another, or to run where it did not.
+//! Weakens the promises of an instruction that comes to stand for another, or to run where or on what it did not.
 
 use llc_ir::{Access, AttachmentKind, AttributeListId, Flags, Module, Operation, Value};
 use smallvec::SmallVec;
@@ -84,6 +84,14 @@ pub fn drop_poisoning_promises(module: &Module, function: &mut Function, instruc
     function.retain_attachments(instruction, |kind, _| !POISONING_KINDS.contains(&kind));
     if function.operation(instruction).call_site().is_some() {
         drop_call_attributes(module, function, instruction, POISONING);
+    }
+}
+
+/// For an instruction that comes to get operands that it did not get, so that nothing is known of them or its result.
+pub fn drop_value_promises(module: &Module, function: &mut Function, instruction: Value) {
+    drop_poisoning_promises(module, function, instruction);
+    if function.operation(instruction).call_site().is_some() {
+        drop_call_attributes(module, function, instruction, BINDING);
     }
 }
 

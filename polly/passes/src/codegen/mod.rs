@@ -15,7 +15,7 @@ use llc_ir::{Access, Block, Builder, LocationId, Module, NodeId, Value};
 use llc_isl::ast::Name;
 use llc_opt_analysis::loop_form::hints;
 use llc_opt_analysis::promote;
-use llc_opt_core::{Function, Library, View, edges};
+use llc_opt_core::{Function, Library, View, edges, merge};
 use llc_polly_model::detect::DONE;
 use llc_polly_model::{ArrayId, Scop, dependences};
 use rustc_hash::FxHashMap;
@@ -30,6 +30,8 @@ struct Emitter<'a> {
     ast: &'a Ast,
     /// For each statement, whether its updates may have been reordered.
     reductions: Vec<bool>,
+    /// The instructions that do such updates.
+    updates: Vec<Value>,
     /// Where the original code starts.
     fallback: Block,
     /// What must be true, and has not been tested yet.
@@ -62,12 +64,13 @@ pub fn run(module: &Module, function: &mut Function, scop: &Scop, ast: &Ast) {
     let start = split(before, fallback);
     function.erase(function.terminator(start));
 
-    let (last, results, slots, latches) = function.extend(|body| {
+    let (last, results, updates, slots, latches) = function.extend(|body| {
         let mut emitter = Emitter {
             builder: Builder::at_end(module, body, start, location),
             scop,
             ast,
             reductions,
+            updates: Vec::new(),
             fallback,
             requirements: Vec::new(),
             names: FxHashMap::default(),
@@ -82,8 +85,9 @@ pub fn run(module: &Module, function: &mut Function, scop: &Scop, ast: &Ast) {
         emitter.check();
         emitter.node(&ast.root);
         let results = emitter.finish(end, location);
-        (emitter.builder.block(), results, emitter.slots, emitter.latches)
+        (emitter.builder.block(), results, emitter.updates, emitter.slots, emitter.latches)
     });
+    updates.into_iter().for_each(|update| merge::drop_value_promises(module, function, update));
     merge_results(module, function, scop, end, results.into_iter().map(|result| (result, last)));
     promote::promote(module, function, &slots);
     latches.into_iter().for_each(|(latch, traits)| loops::add_hints(module, function, latch, traits));

@@ -1,6 +1,6 @@
 //! One iteration of a statement.
 
-use llc_ir::{CastOp, Flags, Value};
+use llc_ir::{CastOp, Value};
 use llc_polly_model::{Expression, Kind};
 
 use super::Emitter;
@@ -25,11 +25,10 @@ impl Emitter<'_> {
         }
     }
 
-    /// The partial results of a reduction in another order may overflow where the original's did not.
+    /// In another order, the partial results of a reduction may overflow or leave a range that the original kept to.
     pub fn allow_any_order(&mut self, statement: usize, update: Value) {
         if self.reductions[statement] {
-            let promises = Flags::NSW | Flags::NUW | Flags::DISJOINT | Flags::NNAN | Flags::NINF;
-            self.builder.body.set_flags(update, self.builder.body.flags(update) - promises);
+            self.updates.push(update);
         }
     }
 
