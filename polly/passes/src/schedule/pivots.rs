@@ -11,14 +11,18 @@ use super::bands::Constraints;
 use super::kernel::{Stride, stride};
 
 impl<'a> Constraints<'a> {
-    /// For each statement, the pivot of the loop that it lies in, as a sum of the outer iterators.
+    /// For each statement, the pivot of the loop that it lies in, as a sum of the outer iterators. Statements that
+    /// can get loops of their own do not share one.
     pub fn pivots(self) -> Result<Vec<Option<Affine>>> {
-        let (statements, mut pivots) = (&self.scop.statements, Vec::new());
+        let statements = &self.scop.statements;
+        let mut pivots: Vec<Option<Affine>> = vec![None; statements.len()];
         let all: Vec<usize> = (0..statements.len()).collect();
         for body in all.chunk_by(|&left, &right| statements[left].loops == statements[right].loops) {
-            let depth = statements[body[0]].depth().checked_sub(1);
-            let pivot = depth.map(|depth| self.pivot(body, depth)).transpose()?.flatten();
-            pivots.extend(body.iter().map(|_| pivot.clone()));
+            let Some(depth) = statements[body[0]].depth().checked_sub(1) else { continue };
+            for component in self.components(body, depth) {
+                let pivot = self.pivot(&component, depth)?;
+                component.iter().for_each(|&index| pivots[index].clone_from(&pivot));
+            }
         }
         Ok(pivots)
     }

@@ -13,6 +13,7 @@ KERNEL(shifted, FOR(i, 0, n) FOR(j, 2, m) a[i][j - 2] = a[i][j - 2] * 0.5 + a[i]
 KERNEL(backward, FOR(i, 0, n) FOR(j, 0, n) a[i][n - 1 - j] += a[i][i] * x[j];)
 KERNEL(downward, FOR(i, 0, n) DOWN(j, n - 1, 0) a[i][j] += a[i][i] * x[j];)
 KERNEL(two_statements, FOR(i, 0, n) FOR(j, 0, m) { b[i][j] = a[i][i] + x[j], a[i][j] *= 0.5; })
+KERNEL(bystander, FOR(i, 0, n) FOR(j, 0, n) { b[i][j] = x[j] * 2, a[i][j] += a[i][i] * x[j]; })
 KERNEL(two_pivots, FOR(i, 1, n) FOR(j, 0, n) a[i][j] += 0.25 * (a[i][i] + a[i][i - 1]);)
 KERNEL(recurrence, FOR(i, 0, n) FOR(j, 1, n) a[i][j] = 0.25 * (a[i][i] + a[i][j - 1]);)
 
