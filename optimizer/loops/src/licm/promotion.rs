@@ -54,14 +54,14 @@ impl Mover<'_, '_> {
     }
 
     fn try_variable(&mut self, store: Value) -> Option<()> {
-        let variable = self.gather(store)?;
+        let mut variable = self.gather(store)?;
         let view = self.context.view();
         let location = Location::of(view, store)?.tagged(variable.tags).across(self.shape.header);
         let place = self.aliases.place(view, &location);
         (!self.is_touched_otherwise(&variable, &place, true)).then_some(())?;
         let align = self.safe_align(&variable)?;
         let is_unread = !self.is_touched_otherwise(&variable, &place, false);
-        let exits = is_unread.then(|| self.exits_for_stores(&variable, &place)).flatten();
+        let exits = is_unread.then(|| self.exits_for_stores(&mut variable, &place)).flatten();
         (exits.is_some() || variable.accesses.iter().any(|&it| !self.is_store(it))).then_some(())?;
         self.context.count(if exits.is_some() { &PROMOTED } else { &FORWARDED }, 1);
         self.rewrite(variable, align, exits.as_deref());
@@ -112,8 +112,8 @@ impl Mover<'_, '_> {
         })
     }
 
-    /// The exit blocks, if it may be stored in them instead.
-    fn exits_for_stores(&mut self, variable: &Variable, place: &Place) -> Option<SmallVec<[Block; 4]>> {
+    /// The exit blocks, if it may be stored in them instead. It loses its tags if the loop might not have stored it.
+    fn exits_for_stores(&mut self, variable: &mut Variable, place: &Place) -> Option<SmallVec<[Block; 4]>> {
         let (view, id) = (self.context.view(), self.shape.id);
         (!self.summary.may_throw || place.object.kind == Kind::Stack).then_some(())?;
         let exits = loop_form::exit_blocks(&view, self.loops, id);
@@ -123,11 +123,18 @@ impl Mover<'_, '_> {
         let precedes_exits = |store| exits.iter().all(|&exit| self.dominators.dominates(view.block(store), exit));
         let is_stored =
             variable.accesses.iter().any(|&it| self.is_store(it) && (self.is_sure(it) || precedes_exits(it)));
-        let is_private = || {
-            pointers::is_writable(view, place.object.base)
-                && place.object.as_local().is_some_and(|it| !capture::escapes(view, it))
-        };
-        (is_stored || is_private()).then_some(exits)
+        if is_stored {
+            return Some(exits);
+        }
+        let is_private = pointers::is_writable(view, place.object.base)
+            && place.object.as_local().is_some_and(|it| !capture::escapes(view, it));
+        is_private.then_some(())?;
+        // Accesses that never run promise nothing, so the memory may be written in any type and through any pointer.
+        let mut untagged = *place;
+        untagged.tags = Tags::default();
+        (!self.is_touched_otherwise(variable, &untagged, true)).then_some(())?;
+        variable.tags = Tags::default();
+        Some(exits)
     }
 
     fn rewrite(&mut self, mut variable: Variable, align: Align, exits: Option<&[Block]>) {
