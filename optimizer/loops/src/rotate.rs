@@ -4,7 +4,7 @@
 //! header, its neighbours and blocks outside, so going from outer loops to inner ones needs no new analysis.
 
 use llc_ir::graph::Loops;
-use llc_ir::{AttributeKind, Block, Module, Operation, RecordKind, Statistic, Value};
+use llc_ir::{AttachmentKind, AttributeKind, Block, Module, Operation, RecordKind, Statistic, Value};
 use llc_opt_analysis::loop_form::{self, Shape, hints};
 use llc_opt_analysis::{Context, simplify};
 use llc_opt_core::{Copies, Effect, Function, View, cleanup, edges, merge};
@@ -87,12 +87,13 @@ fn rotate(module: &Module, function: &mut Function, loops: &Loops, shape: Shape,
     let top = function.first_insertion_point(body);
     Copies::separate_scopes(module, function, &[header], &loops.blocks(shape.id)[1..], Some(top));
     let copies = copy_header(module, function, loops, shape);
+    leave_access_groups(module, function, loops, shape);
     let jump = function.terminator(preheader);
     let (test, defined) =
         (function.terminator(header), function.instructions(header).collect::<SmallVec<[Value; 16]>>());
     let guard = copies.value(test);
     function.erase(jump);
-    function.detach(guard, llc_ir::AttachmentKind::LOOP);
+    function.detach(guard, AttachmentKind::LOOP);
     edges::add_edge_like(function, preheader, exit, header, |value| copies.value(value));
     edges::forget_edge(function, preheader, header);
     for value in defined {
@@ -104,6 +105,19 @@ fn rotate(module: &Module, function: &mut Function, loops: &Loops, shape: Shape,
     if edges::merge_into_predecessor(function, header).is_none() {
         cleanup::fold_single_entry_phis(function, header);
         function.place_block(header, Some(latch));
+    }
+}
+
+/// The header's accesses move into the iteration before. In a parallel loop, the next may then depend on them.
+fn leave_access_groups(module: &Module, function: &mut Function, loops: &Loops, shape: Shape) {
+    let is_grouped = |it: &Value| function.attachment(*it, AttachmentKind::ACCESS_GROUP).is_some();
+    let is_split = hints::get(function.view(module), shape.latch, "llvm.loop.parallel_accesses").is_some()
+        && loop_form::instructions(function, loops, shape.id)
+            .filter(is_grouped)
+            .any(|it| function.block(it) != shape.header);
+    if is_split {
+        let accesses: SmallVec<[Value; 4]> = function.instructions(shape.header).filter(is_grouped).collect();
+        accesses.into_iter().for_each(|access| function.detach(access, AttachmentKind::ACCESS_GROUP));
     }
 }
 

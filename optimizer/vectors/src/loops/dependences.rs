@@ -143,7 +143,9 @@ impl Dependences {
         let mut tester = Tester::new(subject, analyses, accesses, count);
         for (earlier, later) in (0..list.len()).flat_map(|later| (0..later).map(move |earlier| (earlier, later))) {
             let is_reordered = list[later].turn < list[earlier].turn;
-            if is_parallel && !is_reordered {
+            // Such a load runs ahead of the loop, and so before the stores of the one iteration that may need it.
+            let is_hoisted = list[later].is_speculated && list[later].pattern == Pattern::Uniform;
+            if is_parallel && !is_reordered && !is_hoisted {
                 continue;
             }
             match if is_reordered { tester.relation(later, earlier) } else { tester.relation(earlier, later) } {
