@@ -9,11 +9,11 @@ mod users;
 mod widening;
 
 use llc_ir::graph::Loops;
-use llc_ir::{Operation, Statistic, Value};
-use llc_opt_analysis::Context;
+use llc_ir::{BinaryOp, Operation, Statistic, Value};
 use llc_opt_analysis::evolution::{Evolution, Expander, Expression};
 use llc_opt_analysis::loop_form::{self, Shape};
-use llc_opt_core::{Function, cleanup};
+use llc_opt_analysis::{Context, poison};
+use llc_opt_core::{Function, View, cleanup};
 use smallvec::SmallVec;
 
 static MERGED: Statistic =
@@ -153,7 +153,8 @@ impl Stage<'_, '_> {
 
     fn can_stand_for(&mut self, shape: Shape, kept: Value, phi: Value) -> bool {
         let view = self.context.view();
-        let ((start, next), (other_start, _)) = (shape.start_and_next(&view, kept), shape.start_and_next(&view, phi));
+        let ((start, next), (other_start, other_next)) =
+            (shape.start_and_next(&view, kept), shape.start_and_next(&view, phi));
         let (ours, theirs, ty) = (self.evolution.of(view, kept), self.evolution.of(view, phi), view.ty(phi));
         let is_direct = !view.is_phi(next)
             && matches!(*view.operands(next), [first, step] if first == kept && self.is_invariant(shape, step));
@@ -161,7 +162,15 @@ impl Stage<'_, '_> {
         is_direct
             && (start == other_start || view.as_int(start).is_some())
             && (ours == theirs || is_narrower && self.evolution.truncate(ours, ty) == theirs)
+            && (self.evolution.is_never_poison(kept) || adds_no_poison(view, next, other_next))
     }
+}
+
+/// Whether the step `next`, once it has lost its flags, still adds, and adds poison only if the step `other` does.
+fn adds_no_poison(view: View, next: Value, other: Value) -> bool {
+    let amount = view.operand(next, 1);
+    view.operation(next) != Operation::Binary(BinaryOp::Or)
+        && (poison::is_never_poison(view, amount) || !view.is_phi(other) && view.operands(other).contains(&amount))
 }
 
 /// The phi of a cycle of two, of which `value` is one, that nothing else uses.
