@@ -34,6 +34,7 @@ impl Threader<'_> {
             let pointer = shapes::on_edge(self.function, self.function.operand(load, 0), home, block);
             let copy = self.function.duplicate(load, Cursor::Before(self.function.terminator(home)));
             self.function.set_operand(copy, 0, pointer);
+            self.function.detach(copy, llc_ir::AttachmentKind::ACCESS_GROUP);
             reloaded = Some(copy);
         }
         found.iter().flatten().for_each(|&earlier| merge::reuse(self.module, self.function, earlier, load));

@@ -151,6 +151,8 @@ impl Gvn<'_> {
         let (module, function) = (self.values.module, &mut *self.values.function);
         let copy = function.duplicate(load, Cursor::Before(function.terminator(home)));
         function.set_operand(copy, 0, pointer);
+        // On a back edge it belongs to another iteration, which may not be independent of this one.
+        function.detach(copy, llc_ir::AttachmentKind::ACCESS_GROUP);
         if is_sure {
             // A scope may be declared between the two places.
             llc_opt_analysis::alias::Tags { ty: query.place.tags.ty, ..Default::default() }.attach_to(function, copy);
