@@ -76,6 +76,12 @@ impl Translator<'_> {
     }
 
     fn compute_plain(&mut self, call: Value, plain: Plain, operands: &[VReg], ty: Type) -> Result<VReg> {
+        // The legalizer builds `round` from a sum, which is right only when rounding to the nearest, and is inexact.
+        if matches!(plain, Plain::Intrinsic(Intrinsic::Round))
+            && !self.target.is_legal(self.builder.function.options.features, op::FROUND, ty, ty)
+        {
+            return Ok(self.math(Intrinsic::Round, operands, &[ty])?.expect("the library has round")[0]);
+        }
         let builder = &mut self.builder;
         Ok(match plain {
             Plain::Binary(opcode) => builder.binary(opcode, operands[0], operands[1]),

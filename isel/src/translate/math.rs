@@ -56,6 +56,8 @@ fn library_function(intrinsic: Intrinsic) -> Option<(Names, Outputs)> {
         Log => names!("log"),
         Log2 => names!("log2"),
         Log10 => names!("log10"),
+        // Only the constrained form gets here.
+        Round => names!("round"),
         _ => return None,
     };
     Some((names, Outputs::Returned))
