@@ -253,8 +253,29 @@ impl Frame {
             stack_protector::check_before(module, body, canary, &exits);
         }
         for exit in exits {
-            Builder::before(module, body, exit).store(self.base, self.pointer, VOLATILE_WORD);
+            let mut builder = Builder::before(module, body, exit);
+            if matches!(builder.body.operation(exit), Operation::Call(_)) {
+                rescue_copied_arguments(&mut builder, exit);
+            }
+            builder.store(self.base, self.pointer, VOLATILE_WORD);
         }
+    }
+}
+
+/// A `musttail` call reads its `byval` arguments once the unsafe frame is gone, so they first move to the safe stack.
+fn rescue_copied_arguments(builder: &mut Builder, call: Value) {
+    let module = builder.module;
+    let lists = builder.body.call_attributes(module, call);
+    for index in 0..builder.body.arguments_of(call).len() {
+        let source = builder.body.arguments_of(call)[index];
+        let copied = lists.iter().find_map(|list| list.parameter(index).ty(AttributeKind::ByVal));
+        let Some(ty) = copied.filter(|_| builder.body.ty(source) == Type::PTR) else { continue };
+        let stated = lists.iter().find_map(|list| list.parameter(index).align());
+        let copy = builder.entry_alloca(ty, stated.unwrap_or(Align::ONE).max(module.align_of(ty)));
+        let (bytes, is_volatile) = (builder.body.integer(Type::I64, module.size_of(ty)), builder.body.boolean(false));
+        builder.call_intrinsic(Intrinsic::Memcpy, Type::VOID, &[copy, source, bytes, is_volatile]);
+        // The callee is the first operand.
+        builder.body.operands_mut(call)[1 + index] = copy;
     }
 }
 
