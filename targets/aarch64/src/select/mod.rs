@@ -21,7 +21,7 @@ pub mod vector;
 
 use std::ops::{Deref, DerefMut};
 
-use llc_ir::Result;
+use llc_ir::{Error, Result};
 use llc_isel::finalize::Bound;
 use llc_isel::select::Selector;
 use llc_isel::{Builder, Results, Selection};
@@ -56,7 +56,13 @@ impl Selection for AArch64 {
         if function.has_features(features::FP) {
             return Ok(());
         }
-        function.all_insts().try_for_each(|inst| features::TABLE.require(function, inst))
+        function.all_insts().try_for_each(|inst| features::TABLE.require(function, inst))?;
+        // Loads, stores, copies and phis name no feature.
+        let mut values = function.all_insts().flat_map(|inst| function.virtual_defs(inst));
+        if values.any(|value| [FPR16, FPR32, FPR64, FPR128].contains(&function.class(value))) {
+            return Err(Error::unsupported("a floating-point value without the feature 'fp-armv8'"));
+        }
+        Ok(())
     }
 
     fn materialize(&self, selector: &mut Selector, destination: Reg, leaf: VReg) {
