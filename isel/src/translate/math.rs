@@ -67,6 +67,9 @@ impl Translator<'_> {
     /// `None` for any other intrinsic.
     pub(super) fn math(&mut self, intrinsic: Intrinsic, operands: &[VReg], types: &[Type]) -> Result<Option<Results>> {
         let Some((names, outputs)) = library_function(intrinsic) else { return Ok(None) };
+        if intrinsic == Intrinsic::Powi && self.builder.ty(operands[1]).element_bits() > 32 {
+            return Err(Error::unsupported("'llvm.powi' with an exponent of more than 32 bits"));
+        }
         let ty = self.builder.ty(operands[0]);
         let name = match ty.float_kind() {
             Some(FloatKind::Half | FloatKind::BFloat | FloatKind::Single) => names[0],
@@ -123,7 +126,7 @@ impl Translator<'_> {
         Ok(results.into_iter().zip(types).map(narrow).collect())
     }
 
-    /// A small float goes as a `float`. An exponent goes as an `int`, whose ends are as good as any larger number.
+    /// A small float goes as a `float`. An exponent goes as an `int`, whose ends serve `ldexp` for any larger number.
     fn library_argument(&mut self, value: VReg) -> VReg {
         let (builder, mut value) = (&mut self.builder, value);
         let ty = builder.ty(value);
