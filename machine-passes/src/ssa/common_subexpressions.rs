@@ -19,6 +19,9 @@ use super::values;
 static REUSED: Statistic = Statistic { pass: "machine-cse", description: "common subexpressions removed" };
 
 pub fn run(function: &mut MachineFunction, analyses: &mut Analyses) -> Changed {
+    if values::must_stay_in_place(function) {
+        return Changed::Nothing;
+    }
     let dominators = analyses.dominators(function);
     let known = FxHashMap::with_capacity_and_hasher(function.vregs.len() / 8, Default::default());
     let mut table = Table { dominators, known, renames: Renames::default(), stretch: 0, stretch_count: 0, reused: 0 };

@@ -29,7 +29,7 @@ const MOST_COMPARED: usize = 64;
 const TALLEST_NEST: usize = 6;
 
 pub fn run(function: &mut MachineFunction, analyses: &mut Analyses) -> Changed {
-    if function.layout.len() == 1 || analyses.loops(function).is_empty() {
+    if function.layout.len() == 1 || values::must_stay_in_place(function) || analyses.loops(function).is_empty() {
         return Changed::Nothing;
     }
     let (loops, block_count) = (analyses.loops(function), function.block_count());

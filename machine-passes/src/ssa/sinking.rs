@@ -19,7 +19,7 @@ const WORTHWHILE_SHARE: f32 = 0.85;
 const LONGEST_CLIMB: usize = 16;
 
 pub fn run(function: &mut MachineFunction, analyses: &mut Analyses) -> Changed {
-    if function.layout.len() == 1 {
+    if function.layout.len() == 1 || values::must_stay_in_place(function) {
         return Changed::Nothing;
     }
     let mut sinker = Sinker {

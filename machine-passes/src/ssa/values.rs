@@ -1,6 +1,12 @@
 //! Recognizes instructions that are nothing but a value, and so may be moved or shared.
 
-use llc_machine_ir::{Inst, MachineFunction, Operand, Properties, SlotKind, VReg, op};
+use llc_machine_ir::{FunctionAttributes, Inst, MachineFunction, Operand, Properties, SlotKind, VReg, op};
+
+/// Whether values must be computed where the program computes them. No edge shows the second return of a `setjmp`, by
+/// which time a loop may have given an operand, or an earlier equal instruction, its next value.
+pub(super) fn must_stay_in_place(function: &MachineFunction) -> bool {
+    function.attributes.contains(FunctionAttributes::CALLS_RETURNS_TWICE)
+}
 
 /// The one result of an instruction that depends only on its virtual registers and, if it loads, on memory. It may
 /// still [set flags that are read](sets_live_flags).
