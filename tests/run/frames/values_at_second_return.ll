@@ -1,8 +1,8 @@
 ; A value from before setjmp is the same at the second return, though its operand has changed since. So it is computed
 ; neither later (sunk) nor earlier (hoisted, or shared with an equal one) than the program says.
-; OUT: 10404 10404 10405
+; OUT: 10404 10404 10405 102000
 @buffer = global [64 x i64] zeroinitializer, align 16
-@format = constant [10 x i8] c"%d %d %d\0A\00"
+@format = constant [13 x i8] c"%d %d %d %d\0A\00"
 @cell = global i32 0
 
 declare i32 @_setjmp(ptr) returns_twice
@@ -90,10 +90,29 @@ done:
   ret i32 %value
 }
 
+define i32 @reduced() noinline {
+entry:
+  br label %loop
+loop:
+  %n = phi i32 [ 100, %entry ], [ %next, %again ]
+  call void @leave_at_103(i32 %n)
+  %value = mul i32 %n, 1000
+  %status = call i32 @_setjmp(ptr @buffer)
+  call preserve_nonecc void @destroy_registers()
+  %is_first = icmp eq i32 %status, 0
+  br i1 %is_first, label %again, label %done
+again:
+  %next = add i32 %n, 1
+  br label %loop
+done:
+  ret i32 %value
+}
+
 define i32 @main() {
   %first = call i32 @sunk()
   %second = call i32 @shared()
   %third = call i32 @hoisted()
-  call i32 (ptr, ...) @printf(ptr @format, i32 %first, i32 %second, i32 %third)
+  %fourth = call i32 @reduced()
+  call i32 (ptr, ...) @printf(ptr @format, i32 %first, i32 %second, i32 %third, i32 %fourth)
   ret i32 0
 }

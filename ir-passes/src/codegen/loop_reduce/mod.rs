@@ -21,6 +21,7 @@ use llc_ir::{Block, Body, Changed, Opcode, Operation, Replacements, Result, Stat
 use self::affine::Recurrences;
 use self::survey::Survey;
 use crate::Context;
+use crate::boundaries::returns_twice;
 
 static REDUCED: Statistic = Statistic { pass: "loop-reduce", description: "Loops given other induction variables" };
 static SKIPPED: Statistic = Statistic { pass: "loop-reduce", description: "Loops skipped for their many uses" };
@@ -42,6 +43,11 @@ pub fn run(context: &mut Context) -> Result<Changed> {
     for id in loops.iter().filter(|&id| loops.children(id).is_empty()) {
         let Some(shape) = Shape::of(body, loops, dominators, id) else { continue };
         if !recurrences.find_variables(module, body, &shape) {
+            continue;
+        }
+        // At a second return, a new variable would have moved on where the value that it stands for has not.
+        let calls_setjmp = |&block| body.instructions(block).any(|it| returns_twice(module, body, it));
+        if loops.blocks(id).iter().any(calls_setjmp) {
             continue;
         }
         let users = users.get_or_insert_with(|| Users::of(body));
