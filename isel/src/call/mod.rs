@@ -80,7 +80,7 @@ impl Call<'_> {
         self.pass_arguments(builder, target, &mut operands)?;
         operands.extend(returned.registers().map(Operand::implicit_def));
         let call = builder.emit(op::CALL, &operands);
-        builder.function[call].bytes = self.assignment.widest_vector_bytes();
+        builder.function[call].bytes = self.widest_vector_bytes(builder);
         builder.function.frame.has_calls = true;
         let popped = self.assignment.popped_bytes(self.convention);
         if popped != 0 {
@@ -109,8 +109,13 @@ impl Call<'_> {
         let mut operands = Operands::from_slice(&[self.callee, Operand::Imm(bytes), Operand::Imm(shift)]);
         self.pass_arguments(builder, target, &mut operands)?;
         let call = builder.emit(op::TAIL_CALL, &operands);
-        builder.function[call].bytes = self.assignment.widest_vector_bytes();
+        builder.function[call].bytes = self.widest_vector_bytes(builder);
         Ok(call)
+    }
+
+    fn widest_vector_bytes(&self, builder: &Builder) -> u16 {
+        let forwarded = self.forwarded.iter().map(|&(_, value)| builder.function.ty(value)).filter(|ty| ty.is_vector());
+        forwarded.map(|ty| ty.bytes() as u16).fold(self.assignment.widest_vector_bytes(), u16::max)
     }
 
     fn pass_arguments(&self, builder: &mut Builder, target: &dyn Selection, operands: &mut Operands) -> Result<()> {

@@ -185,18 +185,23 @@ impl Translator<'_> {
         let count = convention.float_count.filter(|_| forwards).map(|register| (Type::I32, register));
         let is_unnamed = |register: &PhysReg| forwards && named.registers().all(|taken| taken != *register);
         let result_pointer = convention.result_pointer.filter(is_unnamed).map(|register| (Type::I64, register));
-        rest(File::Integer, Type::I64).chain(floats).chain(count).chain(result_pointer).collect()
+        // The caller may have used whole registers, which `va_start` does not save. So those are received twice.
+        let is_wide = forwards && self.target.vector_bits(self.builder.function.options.features) > 128;
+        let whole = rest(File::Float, Type::vector(Type::F64, 4)).filter(|_| has_floats && is_wide);
+        rest(File::Integer, Type::I64).chain(floats).chain(whole).chain(count).chain(result_pointer).collect()
     }
 
     fn keep_unnamed_arguments(&mut self, named: &Assignment, registers: &[(Type, PhysReg)], values: &[VReg]) {
         if self.body.contents().has_feature(Features::MUST_TAIL) {
+            let is_widest = |&place: &usize| registers[place + 1..].iter().all(|later| later.1 != registers[place].1);
             self.signature.forwarded =
-                registers.iter().zip(values).map(|(&(_, register), &value)| (register, value)).collect();
+                (0..registers.len()).filter(is_widest).map(|place| (registers[place].1, values[place])).collect();
         }
         if self.body.contents().has_intrinsic(Intrinsic::VaStart) {
             let in_file = |file: File| {
                 let is_member = |register| self.signature.convention.arguments[file as usize].contains(register);
-                let members = registers.iter().zip(values).filter(|((_, register), _)| is_member(register));
+                let members =
+                    registers.iter().zip(values).filter(|((ty, register), _)| !ty.is_vector() && is_member(register));
                 members.map(|(_, &value)| value).collect::<Values>()
             };
             let (integers, floats, named) = (in_file(File::Integer), in_file(File::Float), named.usage);
