@@ -111,5 +111,11 @@ fn check_shared_opcode(function: &MachineFunction, inst: Inst) -> Finding {
         require(operands.iter().all(|it| banks_agree(function, &operands[0], it)), "a value changes its bank")?;
     }
     let is_move = matches!(data.opcode(), op::COPY | op::SPILL | op::RELOAD);
-    require(!is_move || function.stage < Stage::Assigned || data.bytes > 0, "the move has no width")
+    if !is_move || function.stage < Stage::Assigned {
+        return Ok(());
+    }
+    let bank = bank(function, &operands[if data.opcode() == op::SPILL { 2 } else { 0 }]);
+    let has_class =
+        function.registers.classes.iter().any(|class| Some(class.bank) == bank && class.bytes == data.bytes);
+    require(has_class, "the move's width is not that of a class of its register")
 }

@@ -38,7 +38,7 @@ pub trait FrameLowering {
     fn plan_frame(&self, function: &MachineFunction, contents: FrameContents) -> Result<Box<dyn FramePlan>>;
 
     /// Turns a `COPY`, a `SPILL` or a `RELOAD` into real instructions.
-    fn expand_pseudo(&self, function: &mut MachineFunction, inst: Inst);
+    fn expand_pseudo(&self, function: &mut MachineFunction, inst: Inst) -> Result<()>;
 }
 
 /// Removes the instruction that takes back the stack that a callee has popped, and gives the place to do so and the

@@ -55,8 +55,9 @@ impl FrameLowering for AArch64 {
         Ok(Box::new(Plan::new(function, contents)?))
     }
 
-    fn expand_pseudo(&self, function: &mut MachineFunction, inst: Inst) {
+    fn expand_pseudo(&self, function: &mut MachineFunction, inst: Inst) -> Result<()> {
         pseudos::expand(function, inst);
+        Ok(())
     }
 }
 

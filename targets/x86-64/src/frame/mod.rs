@@ -96,8 +96,8 @@ impl FrameLowering for X86_64 {
         Ok(Box::new(Plan::new(function, contents)?))
     }
 
-    fn expand_pseudo(&self, function: &mut MachineFunction, inst: Inst) {
-        pseudos::expand(function, inst);
+    fn expand_pseudo(&self, function: &mut MachineFunction, inst: Inst) -> Result<()> {
+        pseudos::expand(function, inst)
     }
 }
 

@@ -1,11 +1,12 @@
 //! The instructions for copies, spills and reloads. Those of x87 registers are the stackifier's.
 
-use llc_machine_ir::{Inst, MachineFunction, Opcode, PhysReg, op};
+use llc_ir::{Error, Result};
+use llc_machine_ir::{Inst, MachineFunction, Opcode, Operand, PhysReg, op};
 
 use crate::address::Address;
 use crate::features;
 use crate::opcodes::*;
-use crate::registers::{GENERAL, VECTOR, bank_of};
+use crate::registers::{GENERAL, VECTOR, X87, bank_of};
 
 pub struct Moves {
     copy: Opcode,
@@ -24,14 +25,17 @@ pub fn moves(function: &MachineFunction, register: PhysReg, bytes: u16) -> Moves
         (VECTOR, 4, true) => (VMOVAPS_X_X, VMOVSS_X_M32, VMOVSS_M32_X),
         (VECTOR, 8, true) => (VMOVAPS_X_X, VMOVSD_X_M64, VMOVSD_M64_X),
         (VECTOR, 16, true) => (VMOVAPS_X_X, VMOVUPS_X_M128, VMOVUPS_M128_X),
-        (VECTOR, 32, true) => (VMOVAPS_Y_Y, VMOVUPS_Y_M256, VMOVUPS_M256_Y),
+        (VECTOR, 32, _) => (VMOVAPS_Y_Y, VMOVUPS_Y_M256, VMOVUPS_M256_Y),
         _ => unreachable!("no move of {bytes} bytes of {}", function.registers.register(register).name),
     };
     Moves { copy, load, store }
 }
 
-pub fn expand(function: &mut MachineFunction, inst: Inst) {
+pub fn expand(function: &mut MachineFunction, inst: Inst) -> Result<()> {
     let (bytes, operands) = (function[inst].bytes, function.operands(inst));
+    if operands.iter().filter_map(Operand::as_physical).any(|register| bank_of(register) == X87) {
+        return Err(Error::new("an x87 register is left after the stackifier"));
+    }
     let moves_of = |index: usize| moves(function, operands[index].as_physical().expect("it is allocated"), bytes);
     let address_at =
         |index: usize| Address { base: operands[index], displacement: operands[index + 1], ..Address::ZERO }.operands();
@@ -48,4 +52,5 @@ pub fn expand(function: &mut MachineFunction, inst: Inst) {
         _ => unreachable!("{} has no expansion", function.info(inst).name),
     }
     function[inst].bytes = 0;
+    Ok(())
 }
