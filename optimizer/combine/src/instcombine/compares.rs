@@ -3,7 +3,7 @@
 use llc_ir::{BinaryOp, Flags, IntPredicate, Intrinsic, Operation, Type, Value};
 use llc_opt_analysis::range::Range;
 use llc_opt_analysis::simplify::{self, Comparison};
-use llc_opt_core::Int;
+use llc_opt_core::{Int, Use};
 
 use super::Combiner;
 use super::logic::predicate_for;
@@ -103,13 +103,14 @@ impl Combiner<'_> {
     fn decided_by_assumptions(&self, it: Value, asked: Comparison) -> Option<bool> {
         let view = self.view();
         (view.contents().has_intrinsic(Intrinsic::Assume) && !view.is_constant(asked.left)).then_some(())?;
-        let holds_here = |user| {
-            view.called_intrinsic(user) == Some(Intrinsic::Assume)
+        let holds_here = |Use { user, index }: Use| {
+            index == 1
+                && view.called_intrinsic(user) == Some(Intrinsic::Assume)
                 && view.is_available_before(&self.dominators, user, it)
         };
         view.users(asked.left).take(MAX_USERS).find_map(|condition| {
             let known =
-                Comparison::of(&view, condition).filter(|_| view.users(condition).take(MAX_USERS).any(holds_here))?;
+                Comparison::of(&view, condition).filter(|_| view.uses(condition).take(MAX_USERS).any(holds_here))?;
             known.decides(&view, asked)
         })
     }

@@ -209,10 +209,10 @@ impl Knowledge {
             Operation::GetElementPtr { .. } if flags.contains(Flags::NUW) => relate(Uge, &operands[..1]),
             Operation::Cast(CastOp::ZExt) => self.systems[1].add(Term::number(0), term(view, value, true)),
             Operation::Call(_) => match view.called_intrinsic(value) {
-                Some(Intrinsic::UMin) => relate(Ule, &operands[1..]),
-                Some(Intrinsic::UMax | Intrinsic::UAddSat) => relate(Uge, &operands[1..]),
-                Some(Intrinsic::SMin) => relate(Sle, &operands[1..]),
-                Some(Intrinsic::SMax) => relate(Sge, &operands[1..]),
+                Some(Intrinsic::UMin) => relate(Ule, view.arguments_of(value)),
+                Some(Intrinsic::UMax | Intrinsic::UAddSat) => relate(Uge, view.arguments_of(value)),
+                Some(Intrinsic::SMin) => relate(Sle, view.arguments_of(value)),
+                Some(Intrinsic::SMax) => relate(Sge, view.arguments_of(value)),
                 Some(Intrinsic::USubSat) => relate(Ule, &operands[1..2]),
                 _ => {}
             },
