@@ -77,7 +77,7 @@ impl Propagator<'_> {
     /// Makes an operand a constant if it must be one at `place`.
     fn propagate_to(&mut self, user: Value, index: usize, place: Place) {
         let Some(&value) = self.function.operands(user).get(index) else { return };
-        let is_returned_call = |it| self.function.view(self.module).is_must_tail_call(it);
+        let is_returned_call = |it| self.function.view(self.module).is_tied_to_return(it);
         if !self.function.previous(user).is_some_and(is_returned_call)
             && let Some(constant) = self.constant_at(value, place)
         {

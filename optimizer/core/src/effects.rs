@@ -125,6 +125,11 @@ impl<'a> View<'a> {
         matches!(self.operation(value), Operation::Call(_)) && self.call_site(value).tail == TailKind::MustTail
     }
 
+    /// Whether it is a call that a `ret` of its own result must follow.
+    pub fn is_tied_to_return(self, value: Value) -> bool {
+        self.is_must_tail_call(value) || self.called_intrinsic(value) == Some(Intrinsic::Deoptimize)
+    }
+
     /// Whether it has a fixed place in the frame.
     pub fn is_static_alloca(self, value: Value) -> bool {
         matches!(self.operation(value), Operation::Alloca { is_inalloca: false, .. })

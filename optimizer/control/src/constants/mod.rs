@@ -57,7 +57,7 @@ fn rewrite(module: &Module, function: &mut Function, solver: &Solver) -> (usize,
 }
 
 fn replace_by_constant(module: &Module, function: &mut Function, solver: &Solver, value: Value) -> bool {
-    if function.ty(value) == Type::VOID || !function.is_used(value) || function.view(module).is_must_tail_call(value) {
+    if function.ty(value) == Type::VOID || !function.is_used(value) || function.view(module).is_tied_to_return(value) {
         return false;
     }
     let Some(constant) = solver.constant(function, value) else { return false };

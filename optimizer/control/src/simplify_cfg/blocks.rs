@@ -1,6 +1,6 @@
 //! Removes blocks that are orphaned, empty, or only the continuation of another.
 
-use llc_ir::{AttachmentKind, Block, Constant, Cursor, Intrinsic, Operation, Value};
+use llc_ir::{AttachmentKind, Block, Constant, Cursor, Operation, Value};
 use llc_opt_core::{cleanup, debug, edges};
 use smallvec::SmallVec;
 
@@ -126,9 +126,7 @@ impl Simplifier<'_> {
         let ends_with = |operation| -> SmallVec<[Value; 4]> {
             let must_stay = |end| {
                 let before = std::iter::successors(view.previous(end), |&it| view.previous(it));
-                before
-                    .take(2)
-                    .any(|it| view.is_must_tail_call(it) || view.called_intrinsic(it) == Some(Intrinsic::Deoptimize))
+                before.take(2).any(|it| view.is_tied_to_return(it))
             };
             let ends = view.blocks().map(|block| view.terminator(block));
             ends.filter(|&end| view.operation(end) == operation && !must_stay(end)).collect()

@@ -138,7 +138,7 @@ fn first_dead_instruction(view: View, instruction: Value) -> Option<Value> {
         Operation::Store(access) if !access.is_volatile => {
             is_invalid_address(view, view.operand(instruction, 1)).then_some(instruction)
         }
-        Operation::Call(_) if view.is_must_tail_call(instruction) => None,
+        Operation::Call(_) if view.is_tied_to_return(instruction) => None,
         Operation::Call(_) if is_invalid_address(view, view.callee(instruction)) => Some(instruction),
         Operation::Call(_) if view.called_intrinsic(instruction) == Some(Intrinsic::Assume) => {
             let condition = view.operand(instruction, 1);

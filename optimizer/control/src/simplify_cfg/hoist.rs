@@ -85,7 +85,7 @@ pub(super) fn is_alike(view: View, first: Value, second: Value) -> bool {
             view.callee(first) == view.callee(second)
                 && view.call_site(first) == view.call_site(second)
                 && view.inline_asm_of(first).is_none()
-                && !view.is_must_tail_call(first)
+                && !view.is_tied_to_return(first)
                 && ![AttributeKind::NoMerge, AttributeKind::Convergent].iter().any(|&kind| view.call_is(first, kind))
         }
         (ours, theirs) => ours == theirs && !ours.is_terminator(),
