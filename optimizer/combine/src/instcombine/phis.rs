@@ -140,7 +140,7 @@ impl Combiner<'_> {
         };
         let has_constant = values.iter().any(|&value| view.is_constant(value));
         values.iter().all(|&value| view.ty(value) == ty)
-            && view.operand_may_vary(view.operand(phi, 0), index)
+            && view.operands(phi).iter().all(|&it| view.operand_may_vary(it, index))
             && match operation {
                 Operation::Cast(_) => !ty.is_integer() || !view.ty(phi).is_integer() || suits(ty, view.ty(phi)),
                 Operation::GetElementPtr { .. } => {
