@@ -292,7 +292,11 @@ impl<'a> View<'a> {
             Call(_) => {
                 let is_harmless = match self.called_intrinsic(instruction).map(intrinsics::is_speculatable) {
                     Some(true) => true,
-                    _ => self.call_is(instruction, Speculatable) && self.effect(instruction) == Effect::NONE,
+                    _ => {
+                        self.call_is(instruction, Speculatable)
+                            && !self.call_is(instruction, Convergent)
+                            && self.effect(instruction) == Effect::NONE
+                    }
                 };
                 is_harmless && !self.is_must_tail_call(instruction) && !self.call_is(instruction, StrictFp)
             }
