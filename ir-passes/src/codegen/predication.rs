@@ -22,7 +22,7 @@ pub fn run(context: &mut Context) -> Result<Changed> {
         let (ty, arguments) = (builder.body.ty(call), builder.body.arguments_of(call).to_vec());
         let words: Vec<&str> = name.split('.').collect();
         let result = match arguments[..] {
-            _ if !arguments.iter().any(|&argument| builder.body.ty(argument).is_vector()) => None,
+            _ if !has_plain_types(builder.body, &words, ty, &arguments) => None,
             [pointers, amount, mask] if family == Intrinsic::VectorHistogram => {
                 operator(&words).map(|operator| update_buckets(builder, operator, pointers, amount, mask))
             }
@@ -41,6 +41,29 @@ fn member_name(module: &Module, body: &Body, call: Value) -> Option<(Intrinsic, 
     let family = called_intrinsic(module, body, call).filter(|&it| PREDICATED.has_intrinsic(it))?;
     let name = module.globals[body.direct_callee(call)?].display_name();
     Some((family, name.strip_prefix(&format!("llvm.{family}."))?.to_owned()))
+}
+
+/// Whether an expansion can be built at all: of numbers and pointers, in vectors of one length.
+fn has_plain_types(body: &Body, words: &[&str], result: Type, arguments: &[Value]) -> bool {
+    let types: Vec<Type> = arguments.iter().map(|&argument| body.ty(argument)).collect();
+    let Some(first) = types.iter().find(|ty| ty.is_vector()) else { return false };
+    let is_plain = |ty: Type| {
+        let element = ty.element();
+        (element.is_integer() || element.is_float() || element.is_pointer())
+            && (!ty.is_vector() || ty.lanes() == first.lanes())
+    };
+    let fits = match (words, &types[..]) {
+        (["icmp" | "fcmp", ..], &[left, right, _, mask, length]) => {
+            return [result, left, right, mask, length].into_iter().all(is_plain);
+        }
+        (["strided", ..], &[.., base, stride, _, _]) => base.is_pointer() && stride.is_integer(),
+        (["cttz", "elts", ..], _) => result.is_integer(),
+        (["sdiv" | "udiv" | "srem" | "urem", ..], _) => result.element().is_integer(),
+        (["reverse", ..], &[.., length]) => result.is_vector() && length.is_integer(),
+        _ => true,
+    };
+    let is_pair = words.starts_with(&["load", "ff"]);
+    fits && (is_plain(result) || result == Type::VOID || is_pair) && types.iter().copied().all(is_plain)
 }
 
 fn expand(builder: &mut Builder, words: &[&str], ty: Type, arguments: &[Value]) -> Option<Value> {
