@@ -15,6 +15,9 @@ static HOISTED: Statistic = Statistic { pass: "lrshrink", description: "instruct
 const SEARCH_LIMIT: usize = 16;
 
 pub fn run(function: &mut MachineFunction, _: &mut Analyses) -> Changed {
+    if super::values::must_stay_in_place(function) {
+        return Changed::Nothing;
+    }
     let (uses, mut hoisted) = (UseCounts::of(function), 0);
     // These never fall within a block. An instruction that has moved shares the position of the one before it.
     let (mut positions, mut count) = (SecondaryMap::<Inst, u32>::new(), 0);

@@ -17,6 +17,9 @@ use crate::tuning::Tuning;
 const CARRIED: u32 = 1000;
 
 pub fn run(function: &mut MachineFunction, analyses: &mut Analyses, target: &dyn Tuning) -> Changed {
+    if super::values::must_stay_in_place(function) {
+        return Changed::Nothing;
+    }
     let mut combiner = Combiner {
         target,
         loops: analyses.loops(function),
