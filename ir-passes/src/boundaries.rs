@@ -1,6 +1,6 @@
 //! Where control leaves a function, and where it comes back without its callees having returned.
 
-use llc_ir::{AttributeKind, Block, Body, Intrinsic, Module, Operation, TailKind, Value};
+use llc_ir::{Block, Body, Module, Operation, TailKind, Value};
 
 use crate::edges::split_edge;
 
@@ -22,16 +22,9 @@ fn exit_of(body: &Body, block: Block) -> Option<Value> {
 /// The landing pads, and the calls that may return a second time.
 pub fn reentries(module: &Module, body: &Body) -> Vec<Value> {
     let is_reentry = |&value: &Value| {
-        matches!(body.operation(value), Operation::LandingPad { .. }) || returns_twice(module, body, value)
+        matches!(body.operation(value), Operation::LandingPad { .. }) || body.returns_twice(module, value)
     };
     body.all_instructions().filter(is_reentry).collect()
-}
-
-/// Whether it is a call of `setjmp` or its like.
-pub fn returns_twice(module: &Module, body: &Body, value: Value) -> bool {
-    matches!(body.operation(value), Operation::Call(_) | Operation::Invoke(_))
-        && (body.call_has(module, value, AttributeKind::ReturnsTwice)
-            || body.intrinsic_of(module, value) == Some(Intrinsic::EhSjljSetjmp))
 }
 
 /// The instruction that runs after `reentry` and after nothing else. For an `invoke` this takes a new block.

@@ -125,6 +125,14 @@ impl Body {
             || self.direct_callee(call).is_some_and(callee_has)
     }
 
+    /// Whether `value` is a call of `setjmp` or its like.
+    #[inline]
+    pub fn returns_twice(&self, module: &Module, value: Value) -> bool {
+        self.operation(value).call_site().is_some()
+            && (self.call_has(module, value, AttributeKind::ReturnsTwice)
+                || self.intrinsic_of(module, value) == Some(Intrinsic::EhSjljSetjmp))
+    }
+
     /// What the attributes of the call and of its callee allow it to do to memory.
     pub fn call_memory(&self, module: &Module, call: Value) -> MemoryEffects {
         let [site, callee] = self.call_attributes(module, call).map(|list| list.function.memory());

@@ -219,11 +219,7 @@ impl Sites {
 
 /// Whether the function has a call that returns twice.
 pub fn calls_setjmp(view: View) -> bool {
-    view.all_instructions().any(|instruction| {
-        view.operation(instruction).call_site().is_some()
-            && (view.call_has(view.module, instruction, AttributeKind::ReturnsTwice)
-                || view.called_intrinsic(instruction) == Some(Intrinsic::EhSjljSetjmp))
-    })
+    view.all_instructions().any(|instruction| view.returns_twice(view.module, instruction))
 }
 
 fn followers(cfg: &Cfg, mut pending: Vec<Block>) -> EntitySet<Block> {

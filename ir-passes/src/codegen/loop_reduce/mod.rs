@@ -21,7 +21,6 @@ use llc_ir::{Block, Body, Changed, Opcode, Operation, Replacements, Result, Stat
 use self::affine::Recurrences;
 use self::survey::Survey;
 use crate::Context;
-use crate::boundaries::returns_twice;
 
 static REDUCED: Statistic = Statistic { pass: "loop-reduce", description: "Loops given other induction variables" };
 static SKIPPED: Statistic = Statistic { pass: "loop-reduce", description: "Loops skipped for their many uses" };
@@ -46,7 +45,7 @@ pub fn run(context: &mut Context) -> Result<Changed> {
             continue;
         }
         // At a second return, a new variable would have moved on where the value that it stands for has not.
-        let calls_setjmp = |&block| body.instructions(block).any(|it| returns_twice(module, body, it));
+        let calls_setjmp = |&block| body.instructions(block).any(|it| body.returns_twice(module, it));
         if loops.blocks(id).iter().any(calls_setjmp) {
             continue;
         }
